@@ -1,0 +1,37 @@
+import type { ProposalFields } from '../core/intent';
+import type { Settings } from '../core/settings';
+
+/** How to reach an implementer or a model. */
+export interface AgentConfig {
+  kind: 'command';
+  /** With `{launch_dir}` expanded and arguments that name its files made absolute. */
+  command: string[];
+  timeout_ms: number;
+  env: Record<string, string>;
+}
+
+/** Where the config is, and what its relative paths start from. */
+export interface ConfigLocation {
+  file: string;
+  launchDir: string;
+}
+
+/** `reprise.json` merged over its `config_file` and pack. Paths outside `settings` are absolute. */
+export interface Config extends ConfigLocation {
+  /** Recorded in the run, so it holds no secret: secret names of `executor.env` are in `secretEnv` instead. */
+  settings: Settings;
+  secretEnv: Record<string, string>;
+  /** The config's own `workspace` key. */
+  workspace: string | null;
+  intervalMs: number;
+  implementer: AgentConfig | null;
+  model: AgentConfig | null;
+  /** Passed to the planner as written. */
+  priors: unknown;
+  /** The pack's prompts; null for Reprise's own. */
+  promptsDir: string | null;
+  proposals: ProposalFields[];
+  /** The config's files and the pack's directory, which no candidate may touch. */
+  ownPaths: string[];
+  warnings: { code: string; message: string }[];
+}

@@ -1,0 +1,267 @@
+// Every kind of fact. These shapes are the stored format: add to them, and never change what one means.
+import * as z from 'zod';
+import { Intent } from './intent';
+import { Settings, Values } from './settings';
+
+export const WORKSPACE = '_workspace';
+export const BASELINE = '_baseline';
+export const MAX_PAYLOAD_BYTES = 64 * 1024;
+
+const text = z.string();
+const number = z.number();
+const texts = z.array(text);
+
+/** A file of the workspace, by relative path. */
+export const Artifact = z.object({ path: text, sha256: text });
+export type Artifact = z.infer<typeof Artifact>;
+
+export const Hypothesis = z.object({ id: text, statement: text, expected_files: texts });
+export type Hypothesis = z.infer<typeof Hypothesis>;
+
+export const Revision = z.object({ commit: text, tree: text });
+export type Revision = z.infer<typeof Revision>;
+
+/** A proposal's git ref, as it stood when the proposal arrived. */
+export const Ref = Revision.extend({ name: text });
+export type Ref = z.infer<typeof Ref>;
+
+export const Check = z.object({ name: text, result: z.enum(['pass', 'fail', 'warn']), detail: text });
+export type Check = z.infer<typeof Check>;
+
+export const Review = z.object({
+  verdict: z.enum(['accept', 'reject']),
+  rationale: text,
+  concerns: z.array(z.object({ check: text, detail: text })),
+});
+export type Review = z.infer<typeof Review>;
+
+export const Reflection = z.object({
+  summary: text,
+  lessons: z.array(z.object({ statement: text, evidence: text.optional() })),
+  next_round_focus: texts,
+});
+export type Reflection = z.infer<typeof Reflection>;
+
+export const ErrorClass = z.enum(['canceled', 'timeout', 'oom', 'data', 'code']);
+export type ErrorClass = z.infer<typeof ErrorClass>;
+
+export const CallSite = z.enum(['land', 'verify', 'cand_analyze', 'round_plan', 'round_reflect']);
+export type CallSite = z.infer<typeof CallSite>;
+
+/** `repeat` runs one baseline seed again, to learn whether the script takes its seed at all. */
+export const Stage = z.enum(['race', 'repeat', 'confirm']);
+export type Stage = z.infer<typeof Stage>;
+
+/** `sd` is null with one trial. */
+export const Summary = z.record(text, z.object({ mean: number, sd: number.nullable() }));
+export type Summary = z.infer<typeof Summary>;
+
+/** Candidate minus reference, with a 95% interval where the noise is known. */
+export const Gain = z.object({ mean: number, low: number.nullable(), high: number.nullable() });
+export type Gain = z.infer<typeof Gain>;
+
+export const Reproduction = z.object({
+  verdict: z.enum(['reproduced', 'not_reproduced', 'unpublished']),
+  metric: text.nullable(),
+  measured: number.nullable(),
+  published: number.nullable(),
+  tolerance: number.nullable(),
+  message: text,
+});
+export type Reproduction = z.infer<typeof Reproduction>;
+
+export const Pause = z.object({
+  reason: z.enum([
+    'requested',
+    'baseline_failed',
+    'not_reproduced',
+    'budget',
+    'trial_lost',
+    'links_changed',
+    'outage',
+    'call_failed',
+    'missing_program',
+    'disk_full',
+    'fault',
+  ]),
+  message: text,
+  /** The intent that lifts it. */
+  action: z.enum(['resume', 'grant']),
+});
+export type Pause = z.infer<typeof Pause>;
+
+export const Stop = z.object({ rule: text, message: text, observed: number.nullable(), limit: number.nullable() });
+export type Stop = z.infer<typeof Stop>;
+
+export const Cost = z.object({ trials: number, gpu_hours: number, runtime_hours: number, usd: number });
+export type Cost = z.infer<typeof Cost>;
+
+export const Rejection = z.object({ reason: text, detail: text });
+export type Rejection = z.infer<typeof Rejection>;
+
+const RunBasis = z.object({
+  settings: Settings,
+  base: Revision,
+  /** The command or the code names the seed. */
+  takes_seed: z.boolean(),
+  /** Earlier runs that tested a finalist against this commit. */
+  earlier_finalists: number,
+});
+export type RunBasis = z.infer<typeof RunBasis>;
+
+const call = { call_site: CallSite, subject: text, ref: text.nullable() };
+
+export const PAYLOADS = {
+  // The run
+  run_started: RunBasis.extend({ run_id: text, mode: z.enum(['search', 'compare']), seed: number }),
+  baseline_restarted: RunBasis,
+  settings_changed: z.object({ settings: Settings }),
+  /** A null message withdraws the warning. */
+  warning_noted: z.object({ code: text, message: text.nullable() }),
+  run_paused: Pause,
+  run_resumed: z.object({}),
+  budget_granted: Cost,
+  links_check_requested: z.object({}),
+  links_checked: z.object({ fingerprint: Artifact, changed: texts }),
+  run_stopped: Stop,
+  finalist_chosen: z.object({ candidate_id: text, rule: text }),
+  confirmation_looked: z.object({
+    rule: text,
+    pairs: number,
+    p: number,
+    decision: z.enum(['continue', 'pass', 'give_up']),
+  }),
+  run_finished: z.object({
+    rule: text,
+    verdict: z.enum(['confirmed', 'unconfirmed', 'no_improvement']),
+    reason: text.nullable(),
+    /** The finalist's, by metric. */
+    gain: z.record(text, Gain),
+    /** Confirmation trials a side. */
+    pairs: number,
+    /** The smallest gain on the primary that the run would probably have found. */
+    detectable_gain: number.nullable(),
+  }),
+
+  // Intents
+  intent_held: z.object({ intent: Intent, ref: Ref.nullable(), expires_at_ms: number }),
+  intent_applied: z.object({ intent: Intent }),
+  intent_refused: z.object({ intent_id: text, kind: text, reason: text }),
+  experience_recorded: z.object({ experience_id: text, section: text, text, intent_id: text }),
+
+  // Rounds
+  round_started: z.object({ round: number, parents: texts, incumbents: texts }),
+  round_planned: z.object({ round: number }),
+  race_ended: z.object({ round: number, rule: text, leader: text.nullable() }),
+  round_reflected: Reflection.extend({ round: number }),
+  round_closed: z.object({ round: number, frontier: texts, improved: z.boolean(), empty: z.boolean() }),
+  anchor_suggested: z.object({ candidate_id: text, commit: text, rule: text }),
+  fold_state: z.object({ candidate_id: text, commit: text, by: z.enum(['rule', 'person']), rule: text }),
+
+  // Calls to an implementer or a model
+  call_started: z.object({ ...call, serial: number }),
+  call_finished: z.object({
+    ...call,
+    /** An `outage` is waited out, a `fault` pauses at once, and `failed` counts against the attempts. */
+    status: z.enum(['ok', 'outage', 'fault', 'failed']),
+    cause: text.nullable(),
+    message: text.nullable(),
+    retry_after_ms: number,
+    tokens: number,
+    usd: number,
+    duration_ms: number,
+    record: Artifact,
+  }),
+
+  // A candidate
+  candidate_proposed: z.object({
+    round: number,
+    hypothesis: Hypothesis,
+    origin: z.enum(['plan', 'proposal']),
+    parent_id: text.nullable(),
+    ref: Ref.nullable(),
+  }),
+  parent_binding: Revision.extend({ parent_id: text }),
+  landed: Revision.extend({ attempt: number, note: text.nullable() }),
+  gate_checked: z.object({
+    attempt: number,
+    commit: text,
+    files: texts,
+    diff: Artifact,
+    checks: z.array(Check),
+  }),
+  gate_reviewed: z.object({ attempt: number, sha256: text, review: Review, reused: z.boolean() }),
+  verify_gate: z.object({ commit: text }),
+  repair_requested: z.object({ attempt: number, reasons: texts, log_tail: text.nullable(), not_before_ms: number }),
+  verdict_recorded: z.object({
+    rule: text,
+    verdict: z.enum(['improved', 'regressed', 'inconclusive']),
+    /** On the primary, against the parent. */
+    gain: Gain,
+    no_effect: z.boolean(),
+  }),
+  /** `root_cause` is null without a model, or when `note` says why there is none. */
+  candidate_done: z.object({ root_cause: text.nullable(), note: text.nullable() }),
+  candidate_rejected: Rejection,
+
+  // Trials, of a candidate or the baseline
+  trial_reserved: z.object({
+    submission_id: text,
+    commit: text,
+    stage: Stage,
+    /** The place in the stage's stream of seeds. */
+    draw: number,
+    seed: number,
+    slot: number,
+    alone: z.boolean(),
+    losses: number,
+    max_wall_ms: number,
+    reserved: Cost,
+  }),
+  trial_submitted: z.object({ submission_id: text, job_id: text }),
+  trial_finished: z.object({
+    submission_id: text,
+    status: z.enum(['succeeded', 'failed', 'lost']),
+    error_class: ErrorClass.nullable(),
+    message: text.nullable(),
+    missing_program: z.boolean(),
+    metrics: Values,
+    wall_ms: number,
+    output_bytes: number,
+    series: z.object({ artifact: Artifact, windows: number, rejection: Rejection.nullable() }).nullable(),
+    notes: texts,
+    /** Kept only for a trial that did not succeed; the model's has no holdout lines. */
+    log_tail: text,
+    model_log_tail: text,
+  }),
+  baseline_frozen: z.object({
+    trials: number,
+    metrics: Summary,
+    reproduction: Reproduction,
+    seed_has_effect: z.boolean(),
+  }),
+};
+
+export type EventType = keyof typeof PAYLOADS;
+export type Payload<T extends EventType> = z.infer<(typeof PAYLOADS)[T]>;
+
+/** A fact before the store has numbered and dated it. */
+export type Draft = { [T in EventType]: { candidate_id: string; event_type: T; payload: Payload<T> } }[EventType];
+export type Fact = Draft & { local_seq: number; wall_clock_ms: number };
+
+export function draft<T extends EventType>(subject: string, event_type: T, payload: Payload<T>): Draft {
+  return { candidate_id: subject, event_type, payload } as Draft;
+}
+
+const Envelope = z.object({
+  candidate_id: text,
+  local_seq: z.int().positive(),
+  wall_clock_ms: number,
+  event_type: z.enum(Object.keys(PAYLOADS) as EventType[]),
+  payload: z.unknown(),
+});
+
+export function parseFact(value: unknown): Fact {
+  const fact = Envelope.parse(value);
+  return { ...fact, payload: PAYLOADS[fact.event_type].parse(fact.payload) } as Fact;
+}

@@ -1,0 +1,63 @@
+import type { ErrorClass } from '../core/facts';
+import type { Values } from '../core/settings';
+import type { Series } from '../core/windows';
+
+export interface JobRequest {
+  /** Unique to run, commit, seed and attempt, and safe as a file name. Submitting it again does nothing. */
+  submission_id: string;
+  candidate_id: string;
+  commit: string;
+  /** Where `executor.evaluate` comes from. */
+  baseline_commit: string;
+  seed: number;
+  /** No other job holds this slot until this one is collected. */
+  slot: number;
+  /** 0 is off. */
+  max_wall_ms: number;
+  max_idle_ms: number;
+}
+
+/** `unknown` is "could not tell", which is not `lost`. */
+export type JobState = 'running' | 'ended' | 'lost' | 'unknown';
+
+export interface Job {
+  job_id: string;
+  submission_id: string;
+  candidate_id: string;
+  state: JobState;
+  directory: string;
+}
+
+export interface JobResult {
+  status: 'succeeded' | 'failed' | 'lost';
+  error_class: ErrorClass | null;
+  /** The cause, in a sentence. */
+  message: string | null;
+  /** The program could not be started, which is no fault of the commit. */
+  missing_program: boolean;
+  /** Finite numbers only. With `succeeded`, every objective is there unless `metrics_required` is off. */
+  metrics: Values;
+  series: Series | null;
+  /** Oddities that do not fail the trial, such as an unusable series. */
+  notes: string[];
+  wall_ms: number;
+  output_bytes: number;
+  /** The end of the log, without terminal codes or secrets. */
+  log_tail: string;
+  /** The same for a model's eyes: without any line that holds a holdout value. */
+  model_log_tail: string;
+}
+
+export interface Executor {
+  submit(request: JobRequest): Promise<Job>;
+  find(submissionId: string): Promise<Job | undefined>;
+  /** Resolves once the job has ended or is lost, also for a job that an earlier engine submitted. */
+  poll(submissionId: string, signal: AbortSignal): Promise<void>;
+  /** Reads the result and frees the slot. Collecting again gives the same result. */
+  collect(request: JobRequest): Promise<JobResult>;
+  cancel(submissionId: string): Promise<void>;
+  /** Every job of this run that the executor knows of, whether or not the ledger does. */
+  list(): Promise<Job[]>;
+  /** Deletes the files that the job left behind, and keeps its log and result. */
+  discardOutputs(submissionId: string): Promise<void>;
+}

@@ -1,0 +1,37 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { link, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+
+export function sha256(content: string | Uint8Array): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
+/** Makes a new or renamed entry survive a power cut. Windows cannot open a directory, and does not need to. */
+export async function syncDirectory(directory: string): Promise<void> {
+  if (process.platform === 'win32') return;
+  const handle = await open(directory, 'r');
+  await handle.sync().finally(() => handle.close());
+}
+
+/** Replaces `path` whole or not at all, durably. */
+export function writeAtomic(path: string, content: string | Uint8Array): Promise<void> {
+  return publish(path, content, rename);
+}
+
+/** As `writeAtomic`, but fails with EEXIST rather than replace a file. */
+export function createAtomic(path: string, content: string | Uint8Array): Promise<void> {
+  return publish(path, content, link);
+}
+
+async function publish(path: string, content: string | Uint8Array, place: typeof link): Promise<void> {
+  const directory = dirname(path);
+  const temporary = join(directory, `.${randomUUID()}.tmp`);
+  await mkdir(directory, { recursive: true });
+  try {
+    await writeFile(temporary, content, { flush: true });
+    await place(temporary, path);
+  } finally {
+    await rm(temporary, { force: true });
+  }
+  await syncDirectory(directory);
+}

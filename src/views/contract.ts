@@ -1,0 +1,154 @@
+// The JSON that every surface shows. Types only, so that the webview can import it.
+import type { CallSite, Gain, Pause, Reproduction, Stop, Summary } from '../core/facts';
+import type { Direction } from '../core/settings';
+
+export type RunStatus = 'running' | 'paused' | 'finished';
+export type RunPhase = 'INIT' | 'BASELINE' | 'ROUNDS' | 'CONFIRM' | 'FINISHED';
+export type CandidatePhase = 'LAND' | 'VERIFY' | 'MEASURE' | 'ANALYZE' | 'DONE' | 'REJECTED';
+export type CandidateVerdict = 'improved' | 'regressed' | 'inconclusive';
+
+export interface Envelope<Data> {
+  view: string;
+  workspace: string;
+  /** How many facts the view has seen. */
+  cursor: number;
+  data: Data | null;
+  /** Why `data` is null. */
+  reason?: string;
+}
+
+export interface Spend {
+  trials: number;
+  gpu_hours: number;
+  runtime_hours: number;
+  tokens: number;
+  usd: number;
+}
+
+export interface Finalist {
+  candidate_id: string;
+  commit: string;
+  statement: string;
+  /** Candidate minus baseline, by metric, holdouts included. Empty until the run is finished. */
+  gain: Record<string, Gain>;
+  /** Confirmation trials a side; 0 when the gain comes from the race. */
+  pairs: number;
+  /** Its mean time per trial over the baseline's. */
+  time_ratio: number | null;
+}
+
+export interface Conclusion {
+  status: RunStatus;
+  pause: Pause | null;
+  stop: Stop | null;
+  verdict: 'confirmed' | 'unconfirmed' | 'no_improvement' | null;
+  /**
+   * For `unconfirmed`: single_mode, budget, configured_baseline or seed_has_no_effect.
+   * For `no_improvement`: no_finalist, test_failed, below_minimum_delta, guardrail or unstable.
+   */
+  reason: string | null;
+  primary: { metric: string; direction: Direction };
+  /** Null until frozen. */
+  baseline: { commit: string; trials: number; failed_trials: number; metrics: Summary } | null;
+  reproduction: Reproduction | null;
+  best: Finalist | null;
+  finalist: Finalist | null;
+  /** Candidates that were measured, and so could be compared with the baseline. */
+  measured_candidates: number;
+  caveats: {
+    alpha: number;
+    /** A collapse on this share of seeds could have gone unseen in the finalist's trials. */
+    unseen_collapse_rate: number | null;
+    /** Earlier runs that tested a finalist against this baseline commit. */
+    earlier_finalists: number;
+    /** Holdout metrics that did not follow the primary. */
+    holdout_disagrees: string[];
+    /** With `no_improvement`: a gain on the primary below this could have been missed. */
+    detectable_gain: number | null;
+  };
+  spend: Spend;
+  /** The config's own label for the run, such as the demo's "prepared". */
+  notice: string | null;
+  warnings: { code: string; message: string }[];
+}
+
+export interface TreeRow {
+  candidate_id: string;
+  /** `_baseline` for a child of the baseline; null while its round has not begun. */
+  parent_id: string | null;
+  round: number;
+  phase: CandidatePhase;
+  /** Provisional, against the parent. */
+  verdict: CandidateVerdict | null;
+  trials: number;
+  metrics: Summary;
+  commit: string | null;
+  /** A code, such as `duplicate`, `unstable` or the name of the failed check. */
+  reject_reason: string | null;
+  reject_detail: string | null;
+  statement: string;
+  /** On the primary, against the parent; null until its race has ended. */
+  gain: Gain | null;
+  no_effect: boolean;
+}
+
+export interface Tree {
+  primary: { metric: string; direction: Direction };
+  baseline: { commit: string; frozen: boolean; trials: number; metrics: Summary };
+  anchor_id: string;
+  finalist_id: string | null;
+  /** Set only when the finalist was confirmed. */
+  winner_id: string | null;
+  /** In the order proposed. */
+  candidates: TreeRow[];
+}
+
+export interface Overview {
+  conclusion: Conclusion;
+  phase: RunPhase;
+  round: number;
+  /** 0 is no limit. */
+  max_rounds: number;
+  started_at_ms: number;
+  updated_at_ms: number;
+  candidates: Record<CandidatePhase, number>;
+  anchor_id: string;
+  /** Provisional: who would be the finalist if the run stopped now. */
+  leader: { candidate_id: string; statement: string; mean: number; trials: number } | null;
+  /** Estimates; `remaining_ms` is null until a trial has finished, and both are null without a round limit. */
+  progress: { trials_done: number; trials_expected: number | null; remaining_ms: number | null };
+  /** Only the limits that are on. */
+  budget: { resource: 'trials' | 'gpu_hours' | 'runtime_hours' | 'usd'; used: number; limit: number }[];
+  running: { kind: 'trial' | CallSite; subject: string; since_ms: number }[];
+  /** Calls that wait to be tried again. */
+  waiting: { call_site: CallSite; subject: string; until_ms: number; message: string }[];
+  /** What waits for a person without blocking the run. */
+  decisions: { kind: 'approval' | 'anchor'; id: string; text: string }[];
+}
+
+export interface CallRow {
+  /** `<call_site>/<subject>[/<ref>]`: what the `call` view takes. */
+  id: string;
+  call_site: CallSite;
+  subject: string;
+  ref: string | null;
+  status: 'running' | 'ok' | 'model_unavailable';
+  cause: string | null;
+  started_at_ms: number;
+  duration_ms: number;
+  tokens: number;
+  usd: number;
+}
+
+export interface Calls {
+  calls: CallRow[];
+}
+
+export interface CallDetail extends CallRow {
+  /** Null while the call runs. */
+  question: { prompt: string; facts: unknown; answer_schema: string; question_id: string } | null;
+  /** Verbatim, apart from secrets. */
+  response: string | null;
+  answer: unknown;
+  error: string | null;
+}
