@@ -1,6 +1,8 @@
 // Bundles every entry, or only those named as arguments, into dist/.
+import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 
+const debugging = Boolean(process.env.REPRISE_SOURCE_MAPS);
 const node = { platform: 'node', format: 'cjs', target: 'node20', mainFields: ['module', 'main'] };
 const entries = {
   cli: { ...node, entry: 'src/cli/main.ts', banner: { js: '#!/usr/bin/env node' } },
@@ -10,10 +12,31 @@ const entries = {
   dashboard: { entry: 'webview/main.tsx', platform: 'browser', target: 'es2022', loader: { '.ttf': 'file' } },
 };
 
+async function bundle(name) {
+  const { entry, ...options } = entries[name];
+  const { outputFiles } = await build({
+    entryPoints: { [name]: entry },
+    outdir: 'dist',
+    assetNames: '[name]',
+    bundle: true,
+    minify: !debugging,
+    sourcemap: debugging,
+    write: false,
+    ...options,
+  });
+  // A run in progress starts these files at any moment, so it must never meet half of one.
+  for (const { path, contents } of outputFiles) {
+    const temporary = `${path}.${process.pid}.tmp`;
+    await writeFile(temporary, contents, { mode: name === 'cli' ? 0o755 : 0o644 });
+    await rename(temporary, path);
+  }
+}
+
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(entries);
-await Promise.all(
-  names.map((name) => {
-    const { entry, ...options } = entries[name];
-    return build({ entryPoints: { [name]: entry }, outdir: 'dist', bundle: true, minify: true, ...options });
-  }),
-);
+const unknown = names.filter((name) => !Object.hasOwn(entries, name));
+if (unknown.length > 0) {
+  console.error(`No such entry: ${unknown.join(', ')}. The entries are ${Object.keys(entries).join(', ')}.`);
+  process.exit(2);
+}
+await mkdir('dist', { recursive: true });
+await Promise.all(names.map(bundle));
