@@ -101,6 +101,8 @@ export type Rejection = z.infer<typeof Rejection>;
 
 const RunBasis = z.object({
   settings: Settings,
+  /** Of the whole config, including what `settings` leaves out. */
+  config_sha256: text,
   base: Revision,
   /** The command or the code names the seed. */
   takes_seed: z.boolean(),
@@ -115,7 +117,7 @@ export const PAYLOADS = {
   // The run
   run_started: RunBasis.extend({ run_id: text, mode: z.enum(['search', 'compare']), seed: number }),
   baseline_restarted: RunBasis,
-  settings_changed: z.object({ settings: Settings }),
+  settings_changed: z.object({ settings: Settings, config_sha256: text }),
   /** A null message withdraws the warning. */
   warning_noted: z.object({ code: text, message: text.nullable() }),
   run_paused: Pause,

@@ -1,10 +1,12 @@
 // The JSON that every surface shows. Types only, so that the webview can import it.
 import type { CallSite, Gain, Pause, Reproduction, Stop, Summary } from '../core/facts';
 import type { Direction } from '../core/settings';
+import type { CandidatePhase, RunPhase } from '../core/state';
+
+export type { CandidatePhase, RunPhase };
 
 export type RunStatus = 'running' | 'paused' | 'finished';
-export type RunPhase = 'INIT' | 'BASELINE' | 'ROUNDS' | 'CONFIRM' | 'FINISHED';
-export type CandidatePhase = 'LAND' | 'VERIFY' | 'MEASURE' | 'ANALYZE' | 'DONE' | 'REJECTED';
+
 export type CandidateVerdict = 'improved' | 'regressed' | 'inconclusive';
 
 export interface Envelope<Data> {

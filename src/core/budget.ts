@@ -1,0 +1,112 @@
+import { FIRST_LOOK, LAST_LOOK } from './evidence/looks';
+import { baselineTrials, isTestable } from './evidence/mode';
+import type { Cost } from './facts';
+import type { Settings } from './settings';
+import type { Arm, State } from './state';
+
+export type Resource = keyof Cost;
+export const RESOURCES: Resource[] = ['trials', 'gpu_hours', 'runtime_hours', 'usd'];
+export const NO_COST: Cost = { trials: 0, gpu_hours: 0, runtime_hours: 0, usd: 0 };
+export const HOUR_MS = 3_600_000;
+
+export const LIMIT_KEYS = {
+  trials: 'max_trials',
+  gpu_hours: 'gpu_hours_limit',
+  runtime_hours: 'max_runtime_hours',
+  usd: 'usd_limit',
+} as const;
+
+/** A resource that cannot pay for what is due. */
+export interface Shortfall {
+  resource: Resource;
+  used: number;
+  limit: number;
+}
+
+export function addCosts(a: Cost, b: Cost): Cost {
+  return {
+    trials: a.trials + b.trials,
+    gpu_hours: a.gpu_hours + b.gpu_hours,
+    runtime_hours: a.runtime_hours + b.runtime_hours,
+    usd: a.usd + b.usd,
+  };
+}
+
+export function trialCost(settings: Settings, wallMs: number): Cost {
+  const hours = wallMs / HOUR_MS;
+  return { trials: 1, gpu_hours: hours * Math.max(1, settings.executor.num_gpus), runtime_hours: hours, usd: 0 };
+}
+
+function slowestMs(arm: Arm): number | undefined {
+  const { race } = arm.results;
+  return race.length > 0 ? Math.max(...race.map((result) => result.wall_ms)) : undefined;
+}
+
+export function meanWallMs(arm: Arm): number | undefined {
+  const results = [...arm.results.race, ...arm.results.confirm];
+  return results.length > 0 ? results.reduce((sum, result) => sum + result.wall_ms, 0) / results.length : undefined;
+}
+
+/** What the arm's next trial reserves: its slowest so far, else its parent's or the baseline's, else the guess. */
+export function expectedCost(state: State, arm: Arm): Cost {
+  const parent = state.candidates.get(state.candidates.get(arm.id)?.parent?.parent_id ?? '');
+  const { budget, executor } = state.settings;
+  const guessMs = (budget.candidate_gpu_hours * HOUR_MS) / Math.max(1, executor.num_gpus);
+  const wallMs = slowestMs(arm) ?? (parent && slowestMs(parent)) ?? slowestMs(state.baseline) ?? guessMs;
+  return trialCost(state.settings, wallMs);
+}
+
+/** 0 is off. */
+export function limitOf(state: State, resource: Resource): number {
+  const limit = state.settings.budget[LIMIT_KEYS[resource]];
+  return limit > 0 ? limit + state.granted[resource] : 0;
+}
+
+/** Settled and reserved. */
+export function usedOf(state: State, resource: Resource): number {
+  let used = state.spend[resource];
+  for (const trial of state.trials.values()) used += trial.reserved[resource];
+  return used;
+}
+
+function shortfall(state: State, cost: Cost, ceiling: (resource: Resource, limit: number) => number) {
+  for (const resource of RESOURCES) {
+    const limit = limitOf(state, resource);
+    if (limit === 0 || cost[resource] === 0) continue;
+    const used = usedOf(state, resource);
+    if (used + cost[resource] > ceiling(resource, limit)) return { resource, used, limit };
+  }
+  return undefined;
+}
+
+/** For the baseline, confirmation and repeats, which may use a limit in full. */
+export function overLimit(state: State, cost: Cost): Shortfall | undefined {
+  return shortfall(state, cost, (_, limit) => limit);
+}
+
+/** For exploring with `arm`, which must leave enough to confirm it. */
+export function overExploration(state: State, arm: Arm): Shortfall | undefined {
+  const cost = expectedCost(state, arm);
+  const pair = addCosts(cost, expectedCost(state, state.baseline));
+  return shortfall(state, cost, (resource, limit) => {
+    const soft = limit * state.settings.budget.soft_ratio;
+    if (!isTestable(state) || limit < leastToConfirm(state, resource)) return soft;
+    // All the looks if the limit allows; under a tight one, half of it, and never less than the first look.
+    const kept = Math.max(pair[resource] * FIRST_LOOK, Math.min(pair[resource] * LAST_LOOK, limit / 2));
+    return Math.min(soft, limit - kept);
+  });
+}
+
+/** A call's price is known only afterwards, so the dearest of late stands in for it. */
+export function overCallBudget(state: State): Shortfall | undefined {
+  if (limitOf(state, 'usd') === 0) return undefined;
+  const dearest = Math.max(Number.MIN_VALUE, ...state.audit.slice(-50).map((call) => call.usd));
+  const running = [...state.calls.values()].filter((call) => call.running).length;
+  const cost = { ...NO_COST, usd: dearest * (running + 1) };
+  return shortfall(state, cost, (_, limit) => Math.min(limit, limit * state.settings.budget.soft_ratio + dearest));
+}
+
+/** The baseline, one candidate's trial and the first look. */
+export function leastToConfirm(state: State, resource: Resource): number {
+  return expectedCost(state, state.baseline)[resource] * (baselineTrials(state) + 1 + 2 * FIRST_LOOK);
+}

@@ -1,0 +1,33 @@
+import { CallSite } from '../facts';
+import { callKey, type State } from '../state';
+import type { Folds } from './fold';
+
+export function forgetIdleCalls(state: State, subject: string): void {
+  for (const call_site of CallSite.options) {
+    const key = callKey({ call_site, subject });
+    if (!state.calls.get(key)?.running) state.calls.delete(key);
+  }
+}
+
+export const callFolds = {
+  call_started(state, start, fact) {
+    const earlier = state.calls.get(callKey(start)) ?? { failures: 0, outages: 0, outage_since_ms: 0, error: null };
+    state.calls.set(callKey(start), { ...earlier, ...start, running: true, at_ms: fact.wall_clock_ms });
+  },
+  call_finished(state, end, fact) {
+    const call = state.calls.get(callKey(end));
+    if (!call) throw new Error(`The facts end a call that never started: ${callKey(end)}`);
+    state.audit.push({ ...end, started_at_ms: call.at_ms });
+    state.spend.tokens += end.tokens;
+    state.spend.usd += end.usd;
+
+    call.running = false;
+    call.at_ms = fact.wall_clock_ms;
+    call.error = end.status === 'ok' ? null : end;
+    if (end.status === 'ok') call.failures = 0;
+    if (end.status === 'failed') call.failures += 1;
+    if (call.outages === 0) call.outage_since_ms = fact.wall_clock_ms;
+    call.outages = end.status === 'outage' ? call.outages + 1 : 0;
+    if (state.candidates.has(end.subject) && !state.active.has(end.subject)) forgetIdleCalls(state, end.subject);
+  },
+} satisfies Folds;

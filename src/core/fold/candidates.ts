@@ -1,0 +1,85 @@
+import { type Candidate, candidateOf, type State } from '../state';
+import { forgetIdleCalls } from './calls';
+import { abandonTrials, type Folds, noResults } from './fold';
+import { roundOf } from './rounds';
+
+/** What a repair starts afresh. */
+const unmeasured = () => ({
+  commit: null,
+  results: noResults(),
+  gate: null,
+  review: null,
+  trial_commits: [],
+  failure: null,
+});
+
+function end(state: State, candidate: Candidate, phase: 'DONE' | 'REJECTED'): void {
+  Object.assign(candidate, { phase, gate: null, review: null, repair: null, failure: null });
+  state.active.delete(candidate.id);
+  forgetIdleCalls(state, candidate.id);
+}
+
+export const candidateFolds = {
+  candidate_proposed(state, { round, hypothesis, ref, parent_id }, { candidate_id: id }) {
+    state.active.add(id);
+    state.candidates.set(id, {
+      id,
+      round,
+      hypothesis,
+      ref,
+      phase: 'LAND',
+      asked_parent_id: parent_id,
+      parent: null,
+      attempt: 1,
+      landed: null,
+      repair: null,
+      ...unmeasured(),
+      verdict: null,
+      root_cause: null,
+      rejection: null,
+    });
+  },
+  parent_binding(state, parent, fact) {
+    const candidate = candidateOf(state, fact.candidate_id);
+    // Bindings are write-once: a second one changes nothing.
+    if (candidate.parent) return;
+    candidate.parent = parent;
+    roundOf(state, candidate.round).members.push(candidate.id);
+  },
+  landed(state, { commit, tree }, fact) {
+    Object.assign(candidateOf(state, fact.candidate_id), { landed: { commit, tree }, phase: 'VERIFY' });
+  },
+  gate_checked(state, gate, fact) {
+    candidateOf(state, fact.candidate_id).gate = gate;
+  },
+  gate_reviewed(state, { sha256, review }, fact) {
+    candidateOf(state, fact.candidate_id).review = review;
+    state.reviews.set(sha256, review);
+  },
+  verify_gate(state, { commit }, fact) {
+    const candidate = candidateOf(state, fact.candidate_id);
+    candidate.commit ??= commit;
+    candidate.phase = 'MEASURE';
+    if (candidate.landed) state.trees.set(candidate.landed.tree, candidate.id);
+  },
+  repair_requested(state, repair, fact) {
+    const candidate = candidateOf(state, fact.candidate_id);
+    Object.assign(candidate, unmeasured(), { phase: 'LAND', attempt: repair.attempt, repair });
+    abandonTrials(state, candidate.id);
+  },
+  verdict_recorded(state, verdict, fact) {
+    Object.assign(candidateOf(state, fact.candidate_id), { verdict, phase: 'ANALYZE' });
+  },
+  candidate_done(state, { root_cause }, fact) {
+    const candidate = candidateOf(state, fact.candidate_id);
+    candidate.root_cause = root_cause;
+    end(state, candidate, 'DONE');
+  },
+  candidate_rejected(state, rejection, fact) {
+    const candidate = candidateOf(state, fact.candidate_id);
+    candidate.rejection = { ...rejection, phase: candidate.phase };
+    end(state, candidate, 'REJECTED');
+    abandonTrials(state, candidate.id);
+    if (state.suggested_anchor?.candidate_id === candidate.id) state.suggested_anchor = null;
+  },
+} satisfies Folds;

@@ -1,0 +1,41 @@
+import type { Round, State } from '../state';
+import { roundSubject } from '../state';
+import { forgetIdleCalls } from './calls';
+import type { Folds } from './fold';
+
+export function roundOf(state: State, number: number): Round {
+  const round = state.rounds[number - 1];
+  if (!round) throw new Error(`The facts name a round that never started: ${number}`);
+  return round;
+}
+
+export const roundFolds = {
+  round_started(state, start) {
+    state.rounds.push({ ...start, members: [], planned: false, trials: 0, race: null, reflection: null, closed: null });
+  },
+  round_planned(state, { round }) {
+    roundOf(state, round).planned = true;
+  },
+  race_ended(state, race) {
+    roundOf(state, race.round).race = race;
+  },
+  round_reflected(state, { round, ...reflection }) {
+    roundOf(state, round).reflection = reflection;
+  },
+  round_closed(state, closed) {
+    roundOf(state, closed.round).closed = closed;
+    state.frontier = closed.frontier;
+    state.streaks = {
+      no_improvement: closed.improved ? 0 : state.streaks.no_improvement + 1,
+      empty: closed.empty ? state.streaks.empty + 1 : 0,
+    };
+    forgetIdleCalls(state, roundSubject(closed.round));
+  },
+  anchor_suggested(state, suggestion) {
+    state.suggested_anchor = suggestion;
+  },
+  fold_state(state, { candidate_id }) {
+    state.anchors.push(candidate_id);
+    state.suggested_anchor = null;
+  },
+} satisfies Folds;

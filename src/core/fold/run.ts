@@ -1,0 +1,126 @@
+import { addCosts, NO_COST } from '../budget';
+import { BASELINE, type Payload, Stage } from '../facts';
+import type { Baseline, State } from '../state';
+import { abandonTrials, type Folds, noResults } from './fold';
+
+export function initialState(run: Payload<'run_started'>, nowMs: number): State {
+  return {
+    ...run,
+    phase: 'BASELINE',
+    started_at_ms: nowMs,
+    updated_at_ms: nowMs,
+    pause: null,
+    alarm: null,
+    warnings: new Map(),
+    baseline: unmeasuredBaseline(run.base.commit),
+    candidates: new Map(),
+    active: new Set(),
+    trees: new Map(),
+    reviews: new Map(),
+    rounds: [],
+    anchors: [BASELINE],
+    suggested_anchor: null,
+    frontier: [BASELINE],
+    streaks: { no_improvement: 0, empty: 0 },
+    longest_series: 0,
+    queue: [],
+    trials: new Map(),
+    calls: new Map(),
+    audit: [],
+    links: { fingerprint: null, requested: false, changed: [], good_at_trial: 0 },
+    spend: { ...NO_COST, tokens: 0 },
+    granted: NO_COST,
+    intents: new Map(),
+    held: new Map(),
+    experiences: new Map(),
+    stop: null,
+    finalist_id: null,
+    looks: [],
+    outcome: null,
+  };
+}
+
+function unmeasuredBaseline(commit: string): Baseline {
+  return { id: BASELINE, commit, results: noResults(), failed: [], frozen: null, output_bytes: 0 };
+}
+
+/** Whatever was measured since the linked paths were last known good may have seen other data. */
+function voidRecentTrials(state: State): void {
+  const round = state.rounds.at(-1);
+  for (const arm of [state.baseline, ...state.candidates.values()]) {
+    for (const stage of Stage.options) {
+      arm.results[stage] = arm.results[stage].filter((result) => result.serial <= state.links.good_at_trial);
+    }
+  }
+  if (round && !round.race) round.trials = 0;
+  state.looks = [];
+}
+
+export const runFolds = {
+  baseline_restarted(state, basis) {
+    Object.assign(state, basis);
+    abandonTrials(state, BASELINE);
+    state.baseline = unmeasuredBaseline(basis.base.commit);
+    state.alarm = null;
+  },
+  baseline_frozen(state, frozen) {
+    state.baseline.frozen = frozen;
+    state.phase = 'ROUNDS';
+  },
+  settings_changed(state, change) {
+    Object.assign(state, change);
+  },
+  warning_noted(state, { code, message }) {
+    if (message === null) state.warnings.delete(code);
+    else state.warnings.set(code, message);
+  },
+  run_paused(state, pause) {
+    state.pause = pause;
+    state.alarm = null;
+  },
+  run_resumed(state) {
+    state.pause = null;
+    for (const call of state.calls.values()) Object.assign(call, { failures: 0, outages: 0, error: null });
+  },
+  budget_granted(state, grant) {
+    state.granted = addCosts(state.granted, grant);
+  },
+  links_check_requested(state) {
+    state.links.requested = true;
+  },
+  links_checked(state, { fingerprint, changed }) {
+    if (changed.length > 0) voidRecentTrials(state);
+    const good_at_trial = changed.length > 0 ? state.links.good_at_trial : state.spend.trials;
+    state.links = { fingerprint, requested: false, changed, good_at_trial };
+  },
+  run_stopped(state, stop) {
+    state.stop = stop;
+    state.phase = 'CONFIRM';
+    if (!state.baseline.frozen) abandonTrials(state, BASELINE);
+  },
+  finalist_chosen(state, { candidate_id }) {
+    state.finalist_id = candidate_id;
+  },
+  confirmation_looked(state, look) {
+    state.looks.push(look);
+  },
+  run_finished(state, outcome) {
+    state.outcome = outcome;
+    state.phase = 'FINISHED';
+    state.suggested_anchor = null;
+  },
+  intent_held(state, held) {
+    state.held.set(held.intent.intent_id, held);
+  },
+  intent_applied(state, { intent }) {
+    state.held.delete(intent.intent_id);
+    state.intents.set(intent.intent_id, { kind: intent.kind, status: 'applied', reason: null });
+  },
+  intent_refused(state, { intent_id, kind, reason }) {
+    state.held.delete(intent_id);
+    state.intents.set(intent_id, { kind, status: 'refused', reason });
+  },
+  experience_recorded(state, experience, fact) {
+    state.experiences.set(experience.experience_id, { ...experience, promoted_at_ms: fact.wall_clock_ms });
+  },
+} satisfies Folds;

@@ -1,0 +1,87 @@
+import { addCosts, trialCost } from '../budget';
+import { BASELINE, type Payload } from '../facts';
+import { armOf, candidateOf, openRound, type State, type Trial } from '../state';
+import type { Folds } from './fold';
+
+type Outcome = Payload<'trial_finished'>;
+
+export const LOSSES_BEFORE_PAUSE = 3;
+
+function trialOf(state: State, submissionId: string): Trial {
+  const trial = state.trials.get(submissionId);
+  if (!trial) throw new Error(`The facts name a trial that is not in flight: ${submissionId}`);
+  return trial;
+}
+
+function requeue(state: State, { subject, stage, draw, alone, losses }: Trial): void {
+  state.queue.push({ subject, stage, draw, alone, losses });
+}
+
+function failCandidate(state: State, trial: Trial, outcome: Outcome): void {
+  const candidate = candidateOf(state, trial.subject);
+  candidate.failure ??= {
+    first: candidate.phase === 'MEASURE' && candidate.results.race.length === 0,
+    rejection: outcome.series?.rejection ?? null,
+    message: `Seed ${trial.seed}: ${outcome.message ?? `the job reported no ${state.settings.metrics.primary}.`}`,
+    log_tail: outcome.model_log_tail,
+  };
+  // A candidate that is DONE can still fail as the anchor or the finalist, and a rule must see that.
+  state.active.add(candidate.id);
+}
+
+function succeed(state: State, trial: Trial, outcome: Outcome): void {
+  const results = armOf(state, trial.subject).results[trial.stage];
+  results.push({
+    submission_id: trial.submission_id,
+    serial: state.spend.trials,
+    draw: trial.draw,
+    values: outcome.metrics,
+    wall_ms: outcome.wall_ms,
+    series: outcome.series?.artifact ?? null,
+  });
+  results.sort((a, b) => a.draw - b.draw);
+  state.longest_series = Math.max(state.longest_series, outcome.series?.windows ?? 0);
+  const round = openRound(state);
+  if (round && trial.stage === 'race') round.trials += 1;
+  if (trial.subject === BASELINE) state.baseline.output_bytes = outcome.output_bytes;
+  else if (outcome.series?.rejection) failCandidate(state, trial, outcome);
+}
+
+function settle(state: State, trial: Trial, outcome: Outcome): void {
+  if (outcome.status === 'succeeded' && state.settings.metrics.primary in outcome.metrics) {
+    succeed(state, trial, outcome);
+  } else if (outcome.missing_program) {
+    requeue(state, trial);
+    state.alarm = { trial, outcome };
+  } else if (outcome.status === 'lost' || outcome.error_class === 'canceled') {
+    requeue(state, { ...trial, losses: trial.losses + 1 });
+    if (trial.losses + 1 >= LOSSES_BEFORE_PAUSE) state.alarm = { trial, outcome };
+  } else if (outcome.error_class === 'oom' && !trial.alone) {
+    requeue(state, { ...trial, alone: true });
+  } else if (trial.subject === BASELINE) {
+    state.baseline.failed.push({ stage: trial.stage, draw: trial.draw });
+    state.alarm = { trial, outcome };
+  } else {
+    failCandidate(state, trial, outcome);
+  }
+}
+
+export const trialFolds = {
+  trial_reserved(state, reserved, { candidate_id: subject, wall_clock_ms: since_ms }) {
+    state.trials.set(reserved.submission_id, { ...reserved, subject, since_ms, submitted: false, stale: false });
+    state.queue = state.queue.filter(
+      (order) => order.subject !== subject || order.stage !== reserved.stage || order.draw !== reserved.draw,
+    );
+    const commits = state.candidates.get(subject)?.trial_commits;
+    if (commits && !commits.includes(reserved.commit)) commits.push(reserved.commit);
+  },
+  trial_submitted(state, { submission_id }) {
+    trialOf(state, submission_id).submitted = true;
+  },
+  trial_finished(state, outcome) {
+    const trial = trialOf(state, outcome.submission_id);
+    state.trials.delete(trial.submission_id);
+    Object.assign(state.spend, addCosts(state.spend, trialCost(state.settings, outcome.wall_ms)));
+    if (!trial.stale) settle(state, trial, outcome);
+  },
+} satisfies Folds;

@@ -1,0 +1,211 @@
+// What the facts add up to. Only `fold` changes it.
+import {
+  type Artifact,
+  BASELINE,
+  type CallSite,
+  type Cost,
+  type Hypothesis,
+  type Pause,
+  type Payload,
+  type Ref,
+  type Reflection,
+  type Rejection,
+  type Review,
+  type Revision,
+  type RunBasis,
+  type Stage,
+  type Stop,
+} from './facts';
+import type { Values } from './settings';
+
+export type RunPhase = 'INIT' | 'BASELINE' | 'ROUNDS' | 'CONFIRM' | 'FINISHED';
+export type CandidatePhase = 'LAND' | 'VERIFY' | 'MEASURE' | 'ANALYZE' | 'DONE' | 'REJECTED';
+
+/** A trial that succeeded. */
+export interface Result {
+  submission_id: string;
+  /** How many trials the run had finished, this one included. */
+  serial: number;
+  draw: number;
+  values: Values;
+  wall_ms: number;
+  series: Artifact | null;
+}
+
+/** Something that is measured: the baseline or a candidate. */
+export interface Arm {
+  id: string;
+  /** The commit that may be measured: for a candidate, its `verify_gate`. */
+  commit: string | null;
+  results: Record<Stage, Result[]>;
+}
+
+export interface Baseline extends Arm {
+  commit: string;
+  /** Draws on which it failed; they are not drawn again. */
+  failed: { stage: Stage; draw: number }[];
+  frozen: Payload<'baseline_frozen'> | null;
+  output_bytes: number;
+}
+
+export interface Candidate extends Arm {
+  round: number;
+  hypothesis: Hypothesis;
+  ref: Ref | null;
+  phase: CandidatePhase;
+  /** The parent that its plan or proposal asked for. */
+  asked_parent_id: string | null;
+  parent: Payload<'parent_binding'> | null;
+  attempt: number;
+  landed: Revision | null;
+  repair: Payload<'repair_requested'> | null;
+  /** The current attempt's; dropped once the candidate has ended. */
+  gate: Payload<'gate_checked'> | null;
+  review: Review | null;
+  /** The distinct commits that its trials ran. */
+  trial_commits: string[];
+  /** A trial's failure or a window rule's finding, until a rule has acted on it. */
+  failure: { first: boolean; rejection: Rejection | null; message: string; log_tail: string } | null;
+  verdict: Payload<'verdict_recorded'> | null;
+  root_cause: string | null;
+  rejection: (Rejection & { phase: CandidatePhase }) | null;
+}
+
+/** A trial that is due, or due again. */
+export interface TrialOrder {
+  subject: string;
+  stage: Stage;
+  draw: number;
+  alone: boolean;
+  losses: number;
+}
+
+export interface Trial extends Payload<'trial_reserved'> {
+  subject: string;
+  since_ms: number;
+  submitted: boolean;
+  /** What it measures has been rejected, repaired or restarted: it is stopped, charged and not counted. */
+  stale: boolean;
+}
+
+/** The calls of one call site about one subject. */
+export interface Call {
+  call_site: CallSite;
+  subject: string;
+  serial: number;
+  ref: string | null;
+  running: boolean;
+  /** When it last started or ended. */
+  at_ms: number;
+  failures: number;
+  outages: number;
+  outage_since_ms: number;
+  error: Payload<'call_finished'> | null;
+}
+
+export interface Round extends Payload<'round_started'> {
+  members: string[];
+  planned: boolean;
+  /** Race trials that have succeeded in it. */
+  trials: number;
+  race: Payload<'race_ended'> | null;
+  reflection: Reflection | null;
+  closed: Payload<'round_closed'> | null;
+}
+
+export interface IntentOutcome {
+  kind: string;
+  status: 'applied' | 'refused';
+  reason: string | null;
+}
+
+export interface State extends RunBasis {
+  run_id: string;
+  mode: 'search' | 'compare';
+  seed: number;
+  phase: RunPhase;
+  started_at_ms: number;
+  updated_at_ms: number;
+  pause: Pause | null;
+  /** A trial whose end calls for a pause. */
+  alarm: { trial: Trial; outcome: Payload<'trial_finished'> } | null;
+  warnings: Map<string, string>;
+
+  baseline: Baseline;
+  candidates: Map<string, Candidate>;
+  /** The candidates that have not ended, so that deciding never walks the history. */
+  active: Set<string>;
+  /** Tree → the candidate that passed the gate with it. */
+  trees: Map<string, string>;
+  /** The sha256 of a diff → its review. */
+  reviews: Map<string, Review>;
+  rounds: Round[];
+  /** Every anchor so far; the last is current. */
+  anchors: string[];
+  suggested_anchor: Payload<'anchor_suggested'> | null;
+  frontier: string[];
+  streaks: { no_improvement: number; empty: number };
+  longest_series: number;
+
+  queue: TrialOrder[];
+  trials: Map<string, Trial>;
+  calls: Map<string, Call>;
+  audit: (Payload<'call_finished'> & { started_at_ms: number })[];
+  links: { fingerprint: Artifact | null; requested: boolean; changed: string[]; good_at_trial: number };
+
+  spend: Cost & { tokens: number };
+  granted: Cost;
+  intents: Map<string, IntentOutcome>;
+  held: Map<string, Payload<'intent_held'>>;
+  experiences: Map<string, Payload<'experience_recorded'> & { promoted_at_ms: number }>;
+
+  stop: Stop | null;
+  finalist_id: string | null;
+  looks: Payload<'confirmation_looked'>[];
+  outcome: Payload<'run_finished'> | null;
+}
+
+export function candidateOf(state: State, id: string): Candidate {
+  const candidate = state.candidates.get(id);
+  if (!candidate) throw new Error(`The facts name a candidate that was never proposed: ${id}`);
+  return candidate;
+}
+
+export function armOf(state: State, id: string): Arm {
+  return id === BASELINE ? state.baseline : candidateOf(state, id);
+}
+
+export function activeCandidates(state: State, phase?: CandidatePhase): Candidate[] {
+  const candidates = Array.from(state.active, (id) => candidateOf(state, id));
+  return phase ? candidates.filter((candidate) => candidate.phase === phase) : candidates;
+}
+
+export function hasEnded(candidate: Candidate): boolean {
+  return candidate.phase === 'DONE' || candidate.phase === 'REJECTED';
+}
+
+export function isRejected(state: State, id: string): boolean {
+  return state.candidates.get(id)?.phase === 'REJECTED';
+}
+
+export function anchorOf(state: State): string {
+  return state.anchors.at(-1) ?? BASELINE;
+}
+
+export function openRound(state: State): Round | undefined {
+  const round = state.rounds.at(-1);
+  return round?.closed ? undefined : round;
+}
+
+export function roundSubject(round: number): string {
+  return `round-${round}`;
+}
+
+export function callKey(call: { call_site: CallSite; subject: string }): string {
+  return `${call.call_site}/${call.subject}`;
+}
+
+/** Names a call in the audit. */
+export function callId(call: { call_site: CallSite; subject: string; ref: string | null }): string {
+  return call.ref ? `${callKey(call)}/${call.ref}` : callKey(call);
+}
