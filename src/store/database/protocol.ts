@@ -1,0 +1,29 @@
+// What passes between the host and the thread that runs sql.js. A thread serves one request, and ends.
+
+export interface Extent {
+  /** How many facts the database holds. */
+  facts: number;
+  /** Its writer closed after the last of them, so the database is a whole run even without the journal. */
+  closed: boolean;
+}
+
+/** One version of workspace.db. */
+export interface Checkpoint extends Extent {
+  sha256: string;
+  stamp: string;
+}
+
+export interface Update extends Extent {
+  workspace: string;
+  /** The sha256 of a version that is known to be sound, which spares checking each of its rows again. */
+  trusted: string | undefined;
+}
+
+/** An update is answered with a `Checkpoint`; a read with an `Extent`, JSON arrays of facts, and null. */
+export type Request = ({ kind: 'update' } & Update) | { kind: 'read'; workspace: string; subject: string | undefined };
+
+/** An error loses its class between threads, so those that callers tell apart travel as data. */
+export type Reply =
+  | { kind: 'value'; value: unknown }
+  | { kind: 'damage'; file: string; problem: string }
+  | { kind: 'newer'; file: string; version: number };
