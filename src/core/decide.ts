@@ -1,0 +1,46 @@
+import { HOUR_MS } from './budget';
+import type { Draft } from './facts';
+import { raiseAlarm } from './rules/alarm';
+import { measureBaseline, warnOfSmallLimit } from './rules/baseline';
+import { retryAtMs } from './rules/calls';
+import { advanceCandidates, judgeFailures } from './rules/candidates';
+import { conclude } from './rules/confirm';
+import { rerunQueued } from './rules/dispatch';
+import { expireHeld } from './rules/intents';
+import { secureLinks } from './rules/links';
+import { advanceRound, restoreAnchor } from './rules/rounds';
+import type { Rule } from './rules/rule';
+import { stopOnTime } from './rules/stop';
+import { activeCandidates, type RunPhase, type State } from './state';
+
+const WHILE_PAUSED: Rule[] = [expireHeld, raiseAlarm];
+const UPKEEP: Rule[] = [...WHILE_PAUSED, judgeFailures, restoreAnchor, secureLinks, rerunQueued];
+
+const RULES: Record<RunPhase, Rule[]> = {
+  INIT: [],
+  BASELINE: [warnOfSmallLimit, ...UPKEEP, measureBaseline],
+  ROUNDS: [warnOfSmallLimit, stopOnTime, ...UPKEEP, advanceCandidates, advanceRound],
+  CONFIRM: [...UPKEEP, conclude],
+  FINISHED: [],
+};
+
+/** The next decision, as facts to record together. Fold them and ask again, until there is none. */
+export function decide(state: State, nowMs: number): Draft[] {
+  for (const rule of state.pause ? WHILE_PAUSED : RULES[state.phase]) {
+    const drafts = rule(state, nowMs);
+    if (drafts.length > 0) return drafts;
+  }
+  return [];
+}
+
+/** When time alone will next give `decide` something to do; Infinity if it will not. */
+export function nextDueMs(state: State, nowMs: number): number {
+  const { max_wall_hours } = state.settings.stop;
+  const times = [
+    ...Array.from(state.held.values(), (held) => held.expires_at_ms),
+    ...Array.from(state.calls.values(), (call) => (call.running ? 0 : retryAtMs(state, call))),
+    ...activeCandidates(state, 'LAND').map((candidate) => candidate.repair?.not_before_ms ?? 0),
+    max_wall_hours > 0 && !state.stop ? Math.ceil(state.started_at_ms + max_wall_hours * HOUR_MS) : 0,
+  ];
+  return times.reduce((soonest, time) => (time > nowMs && time < soonest ? time : soonest), Number.POSITIVE_INFINITY);
+}

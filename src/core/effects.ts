@@ -1,0 +1,36 @@
+import { isWanted } from './rules/calls';
+import { activeCandidates, type Call, type Candidate, callId, type State, type Trial } from './state';
+
+/** Work in the outside world. Each ends in facts that take it off the list, and each is safe to start again. */
+export type Effect = { id: string } & (
+  | { kind: 'submit' | 'collect' | 'cancel'; trial: Trial }
+  | { kind: 'call' | 'cancel_call'; call: Call }
+  | { kind: 'check'; candidate: Candidate }
+  | { kind: 'check_links' }
+);
+
+/**
+ * Everything that should be under way, given the facts. The engine starts those that it is not yet running,
+ * so reconciling after a crash is no different from any other tick.
+ */
+export function effectsOf(state: State): Effect[] {
+  const effects: Effect[] = [];
+  for (const trial of state.trials.values()) {
+    const kind = trial.submitted ? 'collect' : 'submit';
+    effects.push({ id: `${kind}/${trial.submission_id}`, kind, trial });
+    if (trial.stale && trial.submitted) effects.push({ id: `cancel/${trial.submission_id}`, kind: 'cancel', trial });
+  }
+  for (const call of state.calls.values()) {
+    if (!call.running) continue;
+    effects.push({ id: `call/${callId(call)}`, kind: 'call', call });
+    if (!isWanted(state, call)) effects.push({ id: `cancel/${callId(call)}`, kind: 'cancel_call', call });
+  }
+  if (state.pause) return effects;
+
+  if (state.links.requested) effects.push({ id: 'check_links', kind: 'check_links' });
+  const unchecked = activeCandidates(state, 'VERIFY').filter((candidate) => !candidate.gate);
+  for (const candidate of unchecked.slice(0, state.settings.candidate.slots)) {
+    effects.push({ id: `check/${candidate.id}/${candidate.attempt}`, kind: 'check', candidate });
+  }
+  return effects;
+}

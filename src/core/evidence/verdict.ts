@@ -1,0 +1,22 @@
+import type { Payload } from '../facts';
+import { type Arm, armOf, type Candidate, type State } from '../state';
+import { type Comparison, equalSeedForSeed, gainOf, signOf } from './comparison';
+
+export const VERDICT_RULE = 'verdict@1';
+
+/** One side of the 95% interval that is shown beside the verdict, so that the two agree. */
+const LEVEL = 0.025;
+
+/** A candidate's provisional verdict against its parent. */
+export function verdictOf(state: State, candidate: Candidate, comparison: Comparison): Payload<'verdict_recorded'> {
+  const { metrics } = state.settings;
+  const parent: Arm = candidate.parent ? armOf(state, candidate.parent.parent_id) : state.baseline;
+  const improved = comparison.isBetter(candidate, parent, LEVEL);
+  const regressed = comparison.isBetter(parent, candidate, LEVEL);
+  return {
+    rule: VERDICT_RULE,
+    verdict: improved ? 'improved' : regressed ? 'regressed' : 'inconclusive',
+    gain: gainOf(comparison.difference(candidate, parent, metrics.primary), signOf(metrics, metrics.primary)),
+    no_effect: equalSeedForSeed(state, candidate, parent),
+  };
+}

@@ -1,0 +1,38 @@
+import type { Gain } from './facts';
+
+/** Four significant digits: enough to tell results apart, few enough to read. */
+export function formatValue(value: number): string {
+  if (Math.abs(value) >= 1000) return String(Math.round(value));
+  return String(Number(value.toPrecision(4)));
+}
+
+/** Such as "+0.012 [0.006, 0.018]", all to the precision that the interval's width supports. */
+export function formatGain({ mean, low, high }: Gain): string {
+  const sign = mean > 0 ? '+' : '';
+  if (low === null || high === null || low === high) return sign + formatValue(mean);
+  const decimals = Math.min(12, Math.max(0, 1 - Math.floor(Math.log10(high - low))));
+  return `${sign}${mean.toFixed(decimals)} [${low.toFixed(decimals)}, ${high.toFixed(decimals)}]`;
+}
+
+export function formatDuration(ms: number): string {
+  const seconds = Math.round(ms / 1000);
+  if (ms < 950) return `${(ms / 1000).toFixed(1)} s`;
+  if (seconds < 100) return `${seconds} s`;
+  const minutes = Math.round(seconds / 60);
+  return minutes < 100 ? `${minutes} min` : `${(minutes / 60).toFixed(1)} h`;
+}
+
+export function formatBytes(bytes: number): string {
+  const units = ['B', 'kB', 'MB', 'GB', 'TB'];
+  const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${units[power]}`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** Keeps text from a model or a job within what a fact can hold. */
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`;
+}

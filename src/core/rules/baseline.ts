@@ -1,0 +1,61 @@
+import { expectedCost, LIMIT_KEYS, leastToConfirm, limitOf, overLimit, RESOURCES } from '../budget';
+import { contractMetrics, summarise } from '../evidence/comparison';
+import { baselineTrials, isTestable, usesSeeds } from '../evidence/mode';
+import { reproductionOf } from '../evidence/reproduction';
+import { type SeedEffect, seedEffectOf } from '../evidence/seedEffect';
+import { BASELINE, type Draft, draft } from '../facts';
+import { formatValue } from '../format';
+import type { State } from '../state';
+import { drawsOf, reserve } from './dispatch';
+import { outOfBudget, pause, type Rule, warn } from './rule';
+
+const SEED_WARNING =
+  'The baseline varies no more between seeds than on one seed, so the script probably does not take its seed, ' +
+  'and no gain can be confirmed. Pass {seed} in executor.command or read REPRISE_SEED; ' +
+  'if the result truly depends on no seed, set metrics.deterministic.';
+
+function finding(state: State): SeedEffect {
+  const trials = baselineTrials(state);
+  if (trials > 0 && usesSeeds(state)) return seedEffectOf(state);
+  return state.baseline.results.race.length < trials ? { stage: 'race', trials } : 'has_effect';
+}
+
+function freeze(state: State, seed_has_effect: boolean): Draft[] {
+  const { metrics: contract, rounds } = state.settings;
+  const { race } = state.baseline.results;
+  const published = contract.published?.rows.flatMap((row) => Object.keys(row.metrics)) ?? [];
+  const metrics =
+    rounds.baseline === null
+      ? summarise(race, [...contractMetrics(contract), ...published])
+      : { [contract.primary]: { mean: rounds.baseline, sd: null } };
+  // A value that was typed in reproduces nothing.
+  const reproduction = reproductionOf(rounds.baseline === null ? contract : { ...contract, published: null }, metrics);
+  return [
+    draft(BASELINE, 'baseline_frozen', { trials: race.length, metrics, reproduction, seed_has_effect }),
+    ...(seed_has_effect ? [] : warn(state, 'seed_has_no_effect', SEED_WARNING)),
+    ...(reproduction.verdict === 'not_reproduced' ? [pause('not_reproduced', reproduction.message)] : []),
+  ];
+}
+
+export const measureBaseline: Rule = (state) => {
+  const found = finding(state);
+  if (typeof found === 'string') {
+    return state.trials.size + state.queue.length > 0 ? [] : freeze(state, found === 'has_effect');
+  }
+  if (drawsOf(state, state.baseline, found.stage).length >= found.trials) return [];
+  const shortfall = overLimit(state, expectedCost(state, state.baseline));
+  return shortfall ? outOfBudget(state, shortfall) : reserve(state, state.baseline, found.stage);
+};
+
+/** Names a limit that cannot pay for a confirmation: a count at once, hours when a trial has shown their rate. */
+export const warnOfSmallLimit: Rule = (state) => {
+  const known = state.baseline.results.race.length > 0 ? RESOURCES : (['trials'] as const);
+  const small = known.find((name) => limitOf(state, name) > 0 && limitOf(state, name) < leastToConfirm(state, name));
+  const message =
+    small && isTestable(state)
+      ? `budget.${LIMIT_KEYS[small]} is ${formatValue(limitOf(state, small))}, too small to confirm a gain: ` +
+        `that takes at least ${formatValue(leastToConfirm(state, small))}.`
+      : null;
+  // The estimate moves with every trial; the first wording stands until the limit is large enough.
+  return message && state.warnings.has('limit_too_small') ? [] : warn(state, 'limit_too_small', message);
+};

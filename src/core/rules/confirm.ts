@@ -1,0 +1,65 @@
+// From the stop to the verdict.
+import { expectedCost, overLimit } from '../budget';
+import { CONFIRM_RULE, look, nextLookPairs, pairsOf } from '../evidence/confirmation';
+import { FIRST_LOOK } from '../evidence/looks';
+import { isTestable } from '../evidence/mode';
+import { outcomeOf } from '../evidence/outcome';
+import { bestOf } from '../evidence/race';
+import { type Draft, draft, WORKSPACE } from '../facts';
+import { activeCandidates, type Candidate, candidateOf, openRound, type State } from '../state';
+import { drawsOf, reserve } from './dispatch';
+import { awaitLinks } from './links';
+import { endRace } from './rounds';
+import { type Rule, reject } from './rule';
+
+/** Ends the candidates that a stop in mid-round left open, keeping what was measured. */
+function windDown(state: State): Draft[] {
+  const running = new Set([...state.trials.values()].map((trial) => trial.subject));
+  const unmeasured = activeCandidates(state).filter(({ id, results }) => results.race.length === 0 && !running.has(id));
+  if (unmeasured.length > 0) {
+    const rejection = { reason: 'run_stopped', detail: 'The run stopped before it was measured.' };
+    return unmeasured.map((candidate) => reject(candidate, rejection));
+  }
+  if (running.size > 0) return [];
+  const round = openRound(state);
+  if (round && !round.race) return awaitLinks(state) ?? endRace(state, round);
+  const done = { root_cause: null, note: 'The run stopped before it was analysed.' };
+  return activeCandidates(state).map(({ id }) => draft(id, 'candidate_done', done));
+}
+
+function finish(state: State, finalist: Candidate | undefined): Draft[] {
+  if (state.trials.size > 0 || [...state.calls.values()].some((call) => call.running)) return [];
+  return (finalist && awaitLinks(state)) ?? [draft(WORKSPACE, 'run_finished', outcomeOf(state, finalist))];
+}
+
+function test(state: State, finalist: Candidate): Draft[] {
+  const wanted = nextLookPairs(state);
+  const spoiled = state.baseline.failed.filter(({ stage }) => stage === 'confirm').map(({ draw }) => draw);
+  const [ours, theirs] = [finalist, state.baseline].map(
+    (arm) => drawsOf(state, arm, 'confirm').filter((draw) => !spoiled.includes(draw)).length,
+  ) as [number, number];
+  // ABBA order, so that a drift in time favours neither side.
+  const next = ours < theirs || (ours === theirs && ours % 2 === 0) ? finalist : state.baseline;
+  if (Math.min(ours, theirs) < wanted && !overLimit(state, expectedCost(state, next))) {
+    return reserve(state, next, 'confirm');
+  }
+  if (state.trials.size > 0) return [];
+
+  // Short of the pairs wanted, the budget has run out: what it did pay for gets one last look.
+  const pairs = pairsOf(state, finalist);
+  const isNews = pairs.finalist.length >= Math.max(FIRST_LOOK, (state.looks.at(-1)?.pairs ?? 0) + 1);
+  return isNews ? [draft(WORKSPACE, 'confirmation_looked', look(state, finalist, pairs))] : finish(state, finalist);
+}
+
+export const conclude: Rule = (state) => {
+  if (state.active.size > 0) return windDown(state);
+  if (state.finalist_id === null) {
+    const best = bestOf(state, [...state.candidates.keys()]);
+    if (!best) return finish(state, undefined);
+    return awaitLinks(state) ?? [draft(WORKSPACE, 'finalist_chosen', { candidate_id: best.id, rule: CONFIRM_RULE })];
+  }
+  const finalist = candidateOf(state, state.finalist_id);
+  const isOpen =
+    isTestable(state) && !finalist.rejection && (state.looks.at(-1)?.decision ?? 'continue') === 'continue';
+  return isOpen ? test(state, finalist) : finish(state, finalist);
+};

@@ -1,0 +1,40 @@
+import { LIMIT_KEYS, type Shortfall } from '../budget';
+import { type Draft, draft, type Pause, type Rejection, WORKSPACE } from '../facts';
+import { clip, formatValue } from '../format';
+import type { Backoff } from '../settings';
+import type { Candidate, State } from '../state';
+
+/** Gives the facts that are due, to be recorded together; none if it has nothing to say. */
+export type Rule = (state: State, nowMs: number) => Draft[];
+
+export function backoffMs({ base_ms, max_ms }: Backoff, attempt: number): number {
+  return Math.min(base_ms * 2 ** Math.min(attempt - 1, 40), max_ms || Number.POSITIVE_INFINITY);
+}
+
+export function pause(reason: Pause['reason'], message: string): Draft {
+  const action = reason === 'budget' ? 'grant' : 'resume';
+  return draft(WORKSPACE, 'run_paused', { reason, message: clip(message, 8000), action });
+}
+
+export function warn(state: State, code: string, message: string | null): Draft[] {
+  const text = message && clip(message, 4000);
+  return (state.warnings.get(code) ?? null) === text
+    ? []
+    : [draft(WORKSPACE, 'warning_noted', { code, message: text })];
+}
+
+export function reject(candidate: Candidate, { reason, detail }: Rejection): Draft {
+  return draft(candidate.id, 'candidate_rejected', { reason, detail: clip(detail, 4000) });
+}
+
+/** Pauses for a grant, or stops to confirm. Reservations in flight may yet settle for less, so they go first. */
+export function outOfBudget(state: State, { resource, used, limit }: Shortfall): Draft[] {
+  if (state.trials.size > 0 || [...state.calls.values()].some((call) => call.running)) return [];
+  const spent = `${formatValue(used)} of ${formatValue(limit)} (budget.${LIMIT_KEYS[resource]}) is used`;
+  const message = state.baseline.frozen
+    ? `${spent}, and the rest is kept for confirmation.`
+    : `${spent}, and the baseline's next trial does not fit. Until one has finished, a trial reserves budget.candidate_gpu_hours.`;
+  return state.settings.budget.on_limit === 'finish'
+    ? [draft(WORKSPACE, 'run_stopped', { rule: 'budget', message, observed: used, limit })]
+    : [pause('budget', message)];
+}

@@ -1,0 +1,33 @@
+import { HOUR_MS } from '../budget';
+import { type Draft, draft, WORKSPACE } from '../facts';
+import { formatValue } from '../format';
+import type { State } from '../state';
+import type { Rule } from './rule';
+
+const RULES = {
+  max_rounds: (state: State) => state.rounds.length,
+  max_no_improvement_rounds: (state: State) => state.streaks.no_improvement,
+  consecutive_empty_rounds: (state: State) => state.streaks.empty,
+  max_wall_hours: (state: State, nowMs: number) => (nowMs - state.started_at_ms) / HOUR_MS,
+  max_windows: (state: State) => state.longest_series,
+};
+type StopRule = keyof typeof RULES;
+
+function firstReached(state: State, nowMs: number, rules: StopRule[]): Draft[] {
+  for (const rule of rules) {
+    const [observed, limit] = [RULES[rule](state, nowMs), state.settings.stop[rule]];
+    if (limit === 0 || observed < limit) continue;
+    const message = `Reached stop.${rule}: ${formatValue(observed)} of ${formatValue(limit)}.`;
+    return [draft(WORKSPACE, 'run_stopped', { rule, message, observed, limit })];
+  }
+  return [];
+}
+
+export const stopBetweenRounds: Rule = (state, nowMs) => firstReached(state, nowMs, Object.keys(RULES) as StopRule[]);
+
+/** Time runs out in mid-round too. */
+export const stopOnTime: Rule = (state, nowMs) => firstReached(state, nowMs, ['max_wall_hours']);
+
+export function stopFor(rule: string, message: string): Draft {
+  return draft(WORKSPACE, 'run_stopped', { rule, message, observed: null, limit: null });
+}
