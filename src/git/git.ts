@@ -1,5 +1,6 @@
 // The one place that runs git for its effects or its exit code.
 import { devNull } from 'node:os';
+import { resolve } from 'node:path';
 import { execa } from 'execa';
 
 export class GitError extends Error {}
@@ -9,28 +10,102 @@ export interface GitOptions {
   env?: Record<string, string>;
   /** Exit codes that are answers rather than failures. */
   allow?: number[];
+  /** Stops git after this much output, and returns that much. */
+  maxBytes?: number;
 }
 
 const TIMEOUT_MS = 30 * 60_000;
-// The user's hooks and background maintenance have no business in Reprise's checkouts.
-const CONFIG = [`core.hooksPath=${devNull}`, 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
-// Set when Reprise is started from a hook or an alias; they would point every command at the user's index.
-const REDIRECTS = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX'];
 
-export async function git(cwd: string, args: string[], options: GitOptions = {}): Promise<string> {
-  const result = await execa('git', [...CONFIG.flatMap((setting) => ['-c', setting]), ...args], {
+const CONFIG = [
+  // The user's hooks and background maintenance have no business in Reprise's checkouts.
+  `core.hooksPath=${devNull}`,
+  'core.fsmonitor=false',
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'core.logAllRefUpdates=false',
+  // A checkout holds every file of its commit, with the committed line ends.
+  'core.sparseCheckout=false',
+  'core.autocrlf=input',
+  'core.safecrlf=false',
+  'submodule.recurse=false',
+  // An index is one file, which can be copied, and hides no edit.
+  'core.splitIndex=false',
+  'core.ignoreStat=false',
+  // Output has one form.
+  'core.quotePath=false',
+  'diff.suppressBlankEmpty=false',
+].flatMap((setting) => ['-c', setting]);
+
+// Set when Reprise is started from a hook or an alias; they would point commands at the user's index, or reshape them.
+const INHERITED = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|DIFF_OPTS|\w+_PATHSPECS)$/;
+
+export function gitEnvironment(): NodeJS.ProcessEnv {
+  const kept = Object.entries(process.env).filter(([name]) => !INHERITED.test(name));
+  return { ...Object.fromEntries(kept), GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
+}
+
+/** Commits are Reprise's, and need no identity in the user's config. */
+export const IDENTITY = {
+  GIT_AUTHOR_NAME: 'Reprise',
+  GIT_AUTHOR_EMAIL: 'reprise@localhost',
+  GIT_COMMITTER_NAME: 'Reprise',
+  GIT_COMMITTER_EMAIL: 'reprise@localhost',
+};
+
+export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
+  const result = await execa('git', [...CONFIG, ...args], {
     cwd,
-    input: options.input ?? '',
-    env: {
-      ...Object.fromEntries(REDIRECTS.map((name) => [name, undefined])),
-      GIT_OPTIONAL_LOCKS: '0',
-      GIT_TERMINAL_PROMPT: '0',
-      ...options.env,
-    },
+    ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
+    env: { ...gitEnvironment(), ...options.env },
+    extendEnv: false,
+    encoding: 'buffer',
+    maxBuffer: { stdout: options.maxBytes ?? Number.POSITIVE_INFINITY },
     timeout: TIMEOUT_MS,
     stripFinalNewline: false,
     reject: false,
   });
-  if (!result.failed || options.allow?.includes(result.exitCode ?? -1)) return result.stdout;
-  throw new GitError(`git ${args[0]} failed in ${cwd}: ${result.stderr?.trim() || result.shortMessage}`);
+  if (!result.failed || result.isMaxBuffer || options.allow?.includes(result.exitCode ?? -1)) {
+    return Buffer.from(result.stdout);
+  }
+  const reason = new TextDecoder().decode(result.stderr).trim() || result.originalMessage || result.shortMessage;
+  throw new GitError(`git ${args[0]} failed in ${cwd}: ${reason}`, { cause: result.cause });
+}
+
+export async function git(cwd: string, args: string[], options: GitOptions = {}): Promise<string> {
+  return (await gitBytes(cwd, args, options)).toString();
+}
+
+/** A directory of files with the git directory and index that go with it. */
+export interface WorkTree {
+  path: string;
+  gitDir: string;
+  index: string;
+}
+
+/** Tells git where everything is, so that a broken `.git` link cannot lead it to an enclosing repository. */
+export function gitOn(tree: WorkTree, args: string[], options: GitOptions = {}): Promise<string> {
+  const env = { GIT_DIR: tree.gitDir, GIT_WORK_TREE: tree.path, GIT_INDEX_FILE: tree.index, ...options.env };
+  return git(tree.path, args, { ...options, env });
+}
+
+/** The fields of `-z` output. */
+export function fields(output: string): string[] {
+  return output.split('\0').slice(0, -1);
+}
+
+const commonDirs = new Map<string, string>();
+
+/** The git directory that all worktrees of `repo` share. */
+export async function commonDirOf(repo: string): Promise<string> {
+  const directory = commonDirs.get(repo) ?? resolve(repo, (await git(repo, ['rev-parse', '--git-common-dir'])).trim());
+  commonDirs.set(repo, directory);
+  return directory;
+}
+
+/** For a git failure that has an answer of its own; any other error goes on. */
+export function unlessGitFails<T>(operation: Promise<T>): Promise<T | undefined> {
+  return operation.catch((error) => {
+    if (error instanceof GitError) return undefined;
+    throw error;
+  });
 }

@@ -1,0 +1,59 @@
+// Reads trees and blobs straight from the object store, many to a process.
+import { fields, GitError, git, gitBytes } from './git';
+
+export const SYMLINK = '120000';
+export const GITLINK = '160000';
+
+export interface TreeEntry {
+  mode: string;
+  id: string;
+  path: string;
+}
+
+export async function listTree(repo: string, commit: string, env?: Record<string, string>): Promise<TreeEntry[]> {
+  return fields(await git(repo, ['ls-tree', '-r', '-z', '--full-tree', commit], { env })).map((line) => {
+    const [mode = '', , id = ''] = line.split(/[ \t]/, 3);
+    return { mode, id, path: line.slice(line.indexOf('\t') + 1) };
+  });
+}
+
+export async function blobSizes(repo: string, ids: string[]): Promise<number[]> {
+  const output = await git(repo, ['cat-file', '--batch-check=%(objectsize)'], { input: lines(ids) });
+  return output.split('\n', ids.length).map(Number);
+}
+
+/** The blobs by id, less those over `maxBytes`. Sizes cost a second process, and are only asked for when it matters. */
+export async function readBlobs(repo: string, ids: string[], maxBytes: number): Promise<Map<string, Buffer>> {
+  if (ids.length === 0) return new Map();
+  const read = (wanted: string[], limit?: number) =>
+    gitBytes(repo, ['cat-file', '--batch', '--buffer'], { input: lines(wanted), maxBytes: limit });
+  const output = await read(ids, maxBytes);
+  if (output.length < maxBytes) return parseBatch(output);
+  const sizes = await blobSizes(repo, ids);
+  return parseBatch(await read(ids.filter((_, index) => (sizes[index] ?? 0) <= maxBytes)));
+}
+
+/** Git's own test. */
+export function looksBinary(content: Buffer): boolean {
+  return content.subarray(0, 8000).includes(0);
+}
+
+export function isLfsPointer(text: string): boolean {
+  return text.length < 1024 && text.startsWith('version https://git-lfs.github.com/spec/');
+}
+
+function lines(ids: string[]): string {
+  return ids.map((id) => `${id}\n`).join('');
+}
+
+function parseBatch(output: Buffer): Map<string, Buffer> {
+  const blobs = new Map<string, Buffer>();
+  for (let at = 0; at < output.length; ) {
+    const start = output.indexOf('\n', at) + 1;
+    const [id = '', , size] = output.toString('latin1', at, start - 1).split(' ');
+    if (size === undefined) throw new GitError(`The repository has lost the object ${id}.`);
+    blobs.set(id, output.subarray(start, start + Number(size)));
+    at = start + Number(size) + 1;
+  }
+  return blobs;
+}

@@ -1,0 +1,53 @@
+// Directory trees by their stats alone.
+import { lstatSync, type Stats } from 'node:fs';
+import { chmod, readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { hasCode } from '../system/errors';
+
+// A synchronous stat costs a fraction of an asynchronous one, so they run in short bursts.
+const BURST = 256;
+
+/** Calls `visit` for each item, and lets the event loop turn between bursts. */
+export async function inBursts<T>(items: T[], visit: (item: T) => void): Promise<void> {
+  for (const [index, item] of items.entries()) {
+    if (index % BURST === BURST - 1) await setImmediate();
+    visit(item);
+  }
+}
+
+/**
+ * Everything under `root` by its path with `/`, parents first, with no link followed.
+ * A directory that a job closed to its owner is opened again, so this is for Reprise's own directories only.
+ */
+export async function walk(root: string): Promise<Map<string, Stats>> {
+  const entries = new Map<string, Stats>();
+  const prefixes = [''];
+  for (const prefix of prefixes) {
+    const closed: string[] = [];
+    await inBursts(await readdir(join(root, prefix)), (name) => {
+      const path = prefix + name;
+      const stats = lstatSync(`${root}/${path}`, { throwIfNoEntry: false });
+      if (!stats) return;
+      entries.set(path, stats);
+      if (!stats.isDirectory()) return;
+      prefixes.push(`${path}/`);
+      if (process.platform !== 'win32' && (stats.mode & 0o700) !== 0o700) closed.push(path);
+    });
+    for (const path of closed) await chmod(join(root, path), 0o700);
+  }
+  return entries;
+}
+
+/** Removes a tree that something may still be writing to, or that holds read-only directories. */
+export async function removeTree(path: string): Promise<void> {
+  const remove = () => rm(path, { recursive: true, force: true, maxRetries: 5 });
+  try {
+    await remove();
+  } catch (error) {
+    if (!hasCode(error, 'EACCES')) throw error;
+    await chmod(path, 0o700);
+    await walk(path);
+    await remove();
+  }
+}
