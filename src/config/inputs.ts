@@ -1,0 +1,79 @@
+import type { ConfigFiles } from './json/file';
+import type { Place } from './json/place';
+import { type Draft, readShape } from './json/shape';
+import type { Layers } from './layers';
+import { findPack, openPack, type Pack } from './pack';
+import { ConfigInput, DeterministicInput } from './schema';
+import { type ImplementerInput, type ModelInput, readImplementer, readModel } from './sections/agents';
+import { checkExecutorAvailable, type ExecutorInput, readExecutor } from './sections/executor';
+import { type MetricsInput, readMetrics } from './sections/metrics';
+import { PriorsInput } from './sections/priors';
+import { type RunInput, readRun } from './sections/run';
+import { SurfaceInput } from './sections/surface';
+
+interface Sections {
+  metrics: MetricsInput;
+  executor: ExecutorInput;
+  surface: SurfaceInput | undefined;
+  implementer: ImplementerInput | undefined;
+  model: ModelInput | undefined;
+  run: RunInput;
+}
+
+/** Every section, checked, from whichever file decides it. */
+export interface Inputs extends Sections {
+  priors: unknown;
+  pack: Pack | undefined;
+  placeOf(section: string): Place;
+}
+
+/** Checks all there is to check, and gives the inputs only if no file has a problem. */
+export async function readInputs(layers: Layers, launchDir: string, files: ConfigFiles): Promise<Inputs | undefined> {
+  const { at } = layers;
+  const domain = readShape(ConfigInput.shape.domain, at('domain'));
+  const directory = domain && (await findPack(domain, launchDir, at('domain')));
+  const pack = directory ? await openPack(directory, files) : undefined;
+  // Otherwise what the config lacks is the pack's to give, or may be in a file that could not be read.
+  const standsAlone = layers.complete && !at('domain').given;
+
+  const metricKeys = at('metrics').keys;
+  const onlyDeterministic = !standsAlone && metricKeys.length === 1 && metricKeys[0] === 'deterministic';
+  const overrides = (key: string): boolean => at(key).given && !(key === 'metrics' && onlyDeterministic);
+  const parts = new Map(
+    (['metrics', 'executor', 'surface', 'priors'] as const).map((key) => [key as string, pack?.[key]]),
+  );
+  const placeOf = (key: string): Place => (overrides(key) ? undefined : parts.get(key)) ?? at(key);
+
+  /** A pack's part is checked even when the config replaces it. */
+  const choose = <Value>(key: string, read: (place: Place) => Value, required: boolean): Value | undefined => {
+    const part = parts.get(key);
+    const ofPack = part && read(part);
+    return overrides(key) || (required && standsAlone) ? read(at(key)) : ofPack;
+  };
+
+  let metrics = choose('metrics', readMetrics, true);
+  if (onlyDeterministic) {
+    const deterministic = readShape(DeterministicInput, at('metrics'))?.deterministic;
+    metrics &&= { ...metrics, deterministic };
+  }
+  const executor = choose('executor', readExecutor, true);
+  checkExecutorAvailable(placeOf('executor'));
+  const surface = choose('surface', (place) => readShape(SurfaceInput, place), false);
+  if (standsAlone && at('candidate').given && !at('surface').given) {
+    at('surface').report('missing', `is required with an implementer ("candidate"). ${SurfaceInput.description}`);
+  }
+  // A pack's unknown keys are ignored, so only a missing one can show a slip of the pen there.
+  if (pack?.priors) readShape(PriorsInput, pack.priors);
+  readShape(ConfigInput.shape.priors, at('priors'));
+
+  const sections: Draft<Sections> = {
+    metrics,
+    executor,
+    surface,
+    implementer: readImplementer(at('candidate')),
+    model: readModel(at('model')),
+    run: readRun(at, metrics),
+  };
+  if (files.problems.length > 0) return undefined;
+  return { ...(sections as Sections), priors: placeOf('priors').value, pack, placeOf };
+}

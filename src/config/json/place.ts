@@ -1,0 +1,52 @@
+import type { Problem } from '../problems';
+
+export type Path = (string | number)[];
+
+/** The file that a value came from. */
+export interface Origin {
+  /** Whether a key that Reprise does not know is a problem. */
+  strict: boolean;
+  report(path: Path, state: Problem['state'], message: string): void;
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** A spot in a JSON file, whether or not a value is written there. `null` counts as not written. */
+export class Place {
+  constructor(
+    readonly origin: Origin,
+    readonly value: unknown,
+    private readonly path: Path = [],
+  ) {}
+
+  get given(): boolean {
+    return this.value !== undefined;
+  }
+
+  get keys(): string[] {
+    return isObject(this.value) ? Object.keys(this.value) : [];
+  }
+
+  at(...path: Path): Place {
+    const value = path.reduce<unknown>(
+      (holder, key) =>
+        typeof holder === 'object' && holder && Object.hasOwn(holder, key) ? Reflect.get(holder, key) : undefined,
+      this.value,
+    );
+    return new Place(this.origin, value ?? undefined, [...this.path, ...path]);
+  }
+
+  report(state: Problem['state'], message: string): void {
+    this.origin.report(this.path, state, message);
+  }
+}
+
+/** Such as `executor.command[0]`, or `forbidden.files["main.py"]`. */
+export function formatPath(path: Path): string {
+  return path
+    .map((key) => (typeof key === 'string' && /^[\w@$/-]+$/.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`))
+    .join('')
+    .replace(/^\./, '');
+}

@@ -1,0 +1,83 @@
+// Applies a schema field by field. Parsed in one go, a single wrong field would leave no value at all, and the checks
+// that compare the other fields could not run until it was mended.
+import { closest, distance } from 'fastest-levenshtein';
+import * as z from 'zod';
+import { alternatives, plainMessage } from './messages';
+import { isObject, type Path, type Place } from './place';
+
+/** A value in which whatever was reported as wrong is undefined. With nothing reported, it is a whole `T`. */
+export type Draft<T> = (T extends object ? { [Key in keyof T]: Draft<T[Key]> } : T) | undefined;
+
+type Schema = z.core.$ZodType;
+type Shape = z.core.$ZodShape;
+
+export function readShape<S extends Schema>(schema: S, place: Place): Draft<z.output<S>> {
+  return read(schema, place) as Draft<z.output<S>>;
+}
+
+/** Reads an object whose fields need not all come from one file. */
+export function readFields<S extends Shape>(
+  shape: S,
+  at: (key: string) => Place,
+): { [Key in keyof S]: Draft<z.output<S[Key]>> } {
+  const fields = Object.entries(shape).map(([key, schema]) => [key, read(schema, at(key))]);
+  return Object.fromEntries(fields.filter(([, value]) => value !== undefined));
+}
+
+export function reportUnknownKeys(shape: Shape, place: Place): void {
+  if (!place.origin.strict) return;
+  const known = Object.keys(shape);
+  for (const key of place.keys.filter((key) => !known.includes(key))) {
+    const nearest = closest(key.toLowerCase(), known);
+    const advice =
+      distance(key.toLowerCase(), nearest) <= Math.max(key.length, nearest.length) / 2
+        ? `did you mean "${nearest}"?`
+        : `the nearest is "${nearest}", out of ${alternatives(known)}`;
+    place.at(key).report('invalid', `unknown key; ${advice}`);
+  }
+}
+
+function read(schema: Schema, place: Place): unknown {
+  const { value } = place;
+  const inner = place.given ? narrow(schema, value) : schema;
+  if (inner instanceof z.ZodObject && isObject(value)) {
+    reportUnknownKeys(inner.shape, place);
+    return readFields(inner.shape, (key) => place.at(key));
+  }
+  if (inner instanceof z.ZodRecord && isObject(value)) {
+    const keys = place.keys.map((key) => [readWhole(inner.keyType, key, place.at(key)), key] as const);
+    const entries = keys.map(([name, key]) => [name, read(inner.valueType, place.at(key))]);
+    return Object.fromEntries(entries.filter(([name]) => name !== undefined));
+  }
+  if (inner instanceof z.ZodArray && inner.element instanceof z.ZodObject && Array.isArray(value)) {
+    return value.map((_, index) => read(inner.element, place.at(index)));
+  }
+  return readWhole(inner, value, place, schema);
+}
+
+/** The part of a schema that applies to a value that is given. Every union here is of an object and something else. */
+function narrow(schema: Schema, value: unknown): Schema {
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault || schema instanceof z.ZodPrefault) {
+    return narrow(schema.unwrap(), value);
+  }
+  if (!(schema instanceof z.ZodUnion)) return schema;
+  const takesObject = (option: Schema): boolean => option instanceof z.ZodObject || option instanceof z.ZodRecord;
+  return schema.options.find((option) => takesObject(option) === isObject(value)) ?? schema;
+}
+
+function readWhole(schema: Schema, value: unknown, place: Place, described: Schema = schema): unknown {
+  const result = z.safeParse(schema, value, { error: plainMessage });
+  if (result.success) return result.data;
+  if (value === undefined) {
+    const description = z.globalRegistry.get(described)?.description;
+    place.report('missing', description ? `is required. ${description}` : 'is required');
+    return undefined;
+  }
+  // A value's first issue is its cause: text where a list belongs is also "too short".
+  const reported = new Set<string>();
+  for (const { path, message } of result.error.issues) {
+    if (!reported.has(path.join())) place.at(...(path as Path)).report('invalid', message);
+    reported.add(path.join());
+  }
+  return undefined;
+}

@@ -1,0 +1,100 @@
+import { parse, printParseErrorCode, visit } from 'jsonc-parser';
+import type { Path } from './place';
+
+type ErrorName = ReturnType<typeof printParseErrorCode>;
+
+const OPTIONS = { allowTrailingComma: true };
+const NUMBER = 'expected a number such as 3, 0.05 or 1e-3';
+const ESCAPE = 'write each backslash twice, as in "\\\\d+" or "data\\\\cora"';
+const MESSAGES: Partial<Record<ErrorName, string>> = {
+  InvalidSymbol: 'expected a key or text in double quotes, a number such as 0.5, true or false; comments start with //',
+  InvalidNumberFormat: NUMBER,
+  UnexpectedEndOfNumber: NUMBER,
+  PropertyNameExpected: 'expected a key in double quotes',
+  ValueExpected: 'expected a value',
+  ColonExpected: 'expected a colon after the key',
+  CommaExpected: 'expected a comma before this',
+  CloseBraceExpected: 'a { is never closed',
+  CloseBracketExpected: 'a [ is never closed',
+  EndOfFileExpected: 'expected the file to end here; is a { missing, or a } too many?',
+  UnexpectedEndOfComment: 'a /* comment is never closed',
+  UnexpectedEndOfString: 'a double quote is not closed on its line',
+  InvalidUnicode: ESCAPE,
+  InvalidEscapeCharacter: ESCAPE,
+  InvalidCharacter: 'write a tab or other control character in text as \\t or \\u0000',
+};
+/** After one of these the parser cannot tell which object a key belongs to. */
+const STRUCTURAL: ErrorName[] = [
+  'CloseBraceExpected',
+  'CloseBracketExpected',
+  'EndOfFileExpected',
+  'UnexpectedEndOfComment',
+];
+
+export interface Fault {
+  line: number;
+  path: Path;
+  state: 'invalid' | 'conflict';
+  message: string;
+}
+
+export interface Parsed {
+  /** Undefined if too little could be made out. */
+  value: unknown;
+  faults: Fault[];
+  /** Lines on which the parser may have skipped something. */
+  damagedLines: Set<number>;
+  /** The line of a key, or else of the nearest thing that holds it. */
+  lineOf(path: Path): number;
+}
+
+/** Parses JSON with comments and trailing commas, and reads on past an error. */
+export function parseJson(text: string): Parsed {
+  const faults: Fault[] = [];
+  const errors: { name: ErrorName; line: number }[] = [];
+  const lines = new Map<string, number>();
+  const openObjects: Map<string, number>[] = [];
+
+  const markValue = (row: number, path: Path): void => {
+    if (typeof path.at(-1) !== 'string') lines.set(JSON.stringify(path), row + 1);
+  };
+  visit(
+    text,
+    {
+      onObjectBegin(_offset, _length, row, _column, path) {
+        markValue(row, path());
+        openObjects.push(new Map());
+      },
+      onObjectEnd: () => void openObjects.pop(),
+      onArrayBegin: (_offset, _length, row, _column, path) => markValue(row, path()),
+      onLiteralValue: (_value, _offset, _length, row, _column, path) => markValue(row, path()),
+      onObjectProperty(key, _offset, _length, row, _column, holder) {
+        const spot = { line: row + 1, path: [...holder(), key] };
+        const earlier = openObjects.at(-1)?.get(key);
+        if (earlier) faults.push({ ...spot, state: 'conflict', message: `is already set on line ${earlier}` });
+        if (key === '__proto__') faults.push({ ...spot, state: 'invalid', message: 'cannot be used as a key' });
+        openObjects.at(-1)?.set(key, spot.line);
+        lines.set(JSON.stringify(spot.path), spot.line);
+      },
+      onError(code, _offset, _length, row, column) {
+        const [name, line] = [printParseErrorCode(code), row + 1];
+        // Further errors on a line mostly follow from its first.
+        if (errors.at(-1)?.line !== line) {
+          const message = `at column ${column + 1}, ${MESSAGES[name] ?? 'expected JSON'}`;
+          faults.push({ line, path: [], state: 'invalid', message });
+        }
+        errors.push({ name, line });
+      },
+    },
+    OPTIONS,
+  );
+
+  const lineOf = (path: Path): number =>
+    lines.get(JSON.stringify(path)) ?? (path.length > 0 ? lineOf(path.slice(0, -1)) : 1);
+  return {
+    value: errors.some(({ name }) => STRUCTURAL.includes(name)) ? undefined : parse(text, [], OPTIONS),
+    faults,
+    damagedLines: new Set(errors.filter(({ name }) => name !== 'CommaExpected').map(({ line }) => line)),
+    lineOf,
+  };
+}

@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import { ImplementerInput, ModelInput } from './sections/agents';
+import { ExecutorInput } from './sections/executor';
+import { MetricsInput } from './sections/metrics';
+import { PriorsInput } from './sections/priors';
+import { RunInput } from './sections/run';
+import { SurfaceInput } from './sections/surface';
+import { FilePath } from './sections/values';
+
+/** The one key that is laid over a pack's metric contract rather than replacing it. */
+export const DeterministicInput = MetricsInput.pick({ deterministic: true });
+
+/** `reprise.json` as a person writes it. */
+export const ConfigInput = z.strictObject({
+  $schema: z.string().optional().describe('For editors. Reprise ignores it.'),
+  config_file: FilePath.optional().describe('Another config, which supplies the top-level keys that this one lacks.'),
+  domain: FilePath.optional().describe("A domain pack's directory, or the name of a pack that comes with Reprise."),
+  executor: ExecutorInput.optional(),
+  metrics: z.union([MetricsInput, DeterministicInput]).optional().describe('What is measured.'),
+  surface: SurfaceInput.optional(),
+  priors: PriorsInput.partial().optional().describe('What the planner should know before the first round.'),
+  candidate: ImplementerInput.optional(),
+  model: ModelInput.optional(),
+  ...RunInput.shape,
+});
