@@ -1,7 +1,6 @@
 // The one place that runs git for its effects or its exit code.
 import { devNull } from 'node:os';
 import { resolve } from 'node:path';
-import { execa } from 'execa';
 
 export class GitError extends Error {}
 
@@ -53,6 +52,8 @@ export const IDENTITY = {
 };
 
 export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
+  // Loaded on first use: commands that only read a run never start a process.
+  const { execa } = await import('execa');
   const result = await execa('git', [...CONFIG, ...args], {
     cwd,
     ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
