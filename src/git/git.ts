@@ -15,12 +15,11 @@ export interface GitOptions {
 
 const TIMEOUT_MS = 30 * 60_000;
 
+/** The user's hooks and background maintenance have no business in Reprise's commands. */
+export const NO_HOOKS = [`core.hooksPath=${devNull}`, 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
+
 const CONFIG = [
-  // The user's hooks and background maintenance have no business in Reprise's checkouts.
-  `core.hooksPath=${devNull}`,
-  'core.fsmonitor=false',
-  'gc.auto=0',
-  'maintenance.auto=false',
+  ...NO_HOOKS,
   'core.logAllRefUpdates=false',
   // A checkout holds every file of its commit, with the committed line ends.
   'core.sparseCheckout=false',

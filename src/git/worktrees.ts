@@ -1,0 +1,109 @@
+// The worktree in which an implementer edits, and the commit that its edits become.
+import { createHash } from 'node:crypto';
+import { createReadStream, existsSync } from 'node:fs';
+import { lstat, mkdtemp, readdir, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Revision } from '../core/facts';
+import { ifExists, UsageError } from '../system/errors';
+import { type Change, parseRaw, pathsOf } from './changes';
+import { commonDirOf, GitError, git, gitOn, IDENTITY, type WorkTree } from './git';
+import { addWorktree, discardWorktree, wasAddedAt } from './registry';
+import { keepCommit } from './repository';
+
+/**
+ * Leaves a clean, detached worktree at `commit`. It is always a new one: an agent may have left a rebase, a lock or
+ * a process of its own in the old. LFS files stay pointers, since nothing is measured here.
+ */
+export async function resetWorktree(repo: string, path: string, commit: string): Promise<void> {
+  await refuseForeign(repo, path);
+  await addWorktree(repo, path, commit, { GIT_LFS_SKIP_SMUDGE: '1' });
+}
+
+export async function removeWorktree(repo: string, path: string): Promise<void> {
+  await refuseForeign(repo, path);
+  await discardWorktree(repo, path);
+}
+
+async function refuseForeign(repo: string, path: string): Promise<void> {
+  if (!(await ifExists(readdir(path)))?.length || (await wasAddedAt(repo, path))) return;
+  throw new UsageError(`${path} holds files that Reprise did not put there. Move them, or change runner.dir.`);
+}
+
+export interface CommitRequest {
+  repo: string;
+  path: string;
+  parent: string;
+  ref: string;
+  message: string;
+}
+
+/** The files in the worktree become one commit on `parent`, whatever the agent did to its HEAD or index. */
+export async function commitWorktree(request: CommitRequest): Promise<Revision & { files: string[] }> {
+  const { repo, path, parent, ref, message } = request;
+  if (!existsSync(path)) throw new GitError(`The worktree ${path} is gone.`);
+  const { tree, files } = await withStaged(repo, path, parent, async (staged, changes) => ({
+    tree: (await gitOn(staged, ['write-tree'])).trim(),
+    files: pathsOf(changes),
+  }));
+  const options = { env: IDENTITY, input: `${message.replaceAll('\0', '')}\n` };
+  const commit = (await git(repo, ['commit-tree', '--no-gpg-sign', '-p', parent, tree], options)).trim();
+  await keepCommit(repo, ref, commit);
+  return { commit, tree, files };
+}
+
+/** The edits since a commit, for `git apply`. Empty when the worktree is gone. */
+export async function worktreePatch(repo: string, path: string, since: string): Promise<string> {
+  if (!existsSync(path)) return '';
+  return withStaged(repo, path, since, (staged) => gitOn(staged, [...DIFF_INDEX, '--binary', since, '--']));
+}
+
+const DIFF_INDEX = ['diff-index', '--cached', '--ignore-submodules=none'];
+
+/** Stages the files in an index of its own, so that neither the agent's index nor its `.git` link matters. */
+async function withStaged<T>(
+  repo: string,
+  path: string,
+  parent: string,
+  use: (staged: WorkTree, changes: Change[]) => Promise<T>,
+): Promise<T> {
+  const directory = await mkdtemp(join(tmpdir(), 'reprise-index-'));
+  const staged = { path, gitDir: await commonDirOf(repo), index: join(directory, 'index') };
+  try {
+    await gitOn(staged, ['read-tree', parent]);
+    // Exit 1 is for what git cannot hold, such as a nested repository without a commit.
+    const add = ['add', '--all', '--ignore-errors', '--', '.', ':(exclude,glob)**/__pycache__/**'];
+    await gitOn(staged, add, { allow: [1] });
+    const { changes } = parseRaw(await gitOn(staged, [...DIFF_INDEX, '--raw', '-z', parent, '--']));
+    return await use(staged, await unstageUntouched(staged, changes));
+  } finally {
+    await rm(directory, { recursive: true, force: true });
+  }
+}
+
+/**
+ * Git sees a change in a file that was committed before its `text` or `filter` attribute was set, although nobody
+ * touched it. Returns the real changes.
+ */
+async function unstageUntouched(staged: WorkTree, changes: Change[]): Promise<Change[]> {
+  const real: Change[] = [];
+  let input = '';
+  for (const change of changes) {
+    const { before, after } = change;
+    if (before && before.mode === after?.mode && (await holdsBlob(join(staged.path, before.path), before.id))) {
+      input += `${before.mode} ${before.id}\t${before.path}\0`;
+    } else {
+      real.push(change);
+    }
+  }
+  if (input) await gitOn(staged, ['update-index', '-z', '--index-info'], { input });
+  return real;
+}
+
+async function holdsBlob(file: string, id: string): Promise<boolean> {
+  const stats = await ifExists(lstat(file));
+  if (!stats?.isFile()) return false;
+  const hash = createHash(id.length === 40 ? 'sha1' : 'sha256').update(`blob ${stats.size}\0`);
+  for await (const chunk of createReadStream(file)) hash.update(chunk);
+  return hash.digest('hex') === id;
+}
