@@ -1,0 +1,82 @@
+// The runs that this window ticks. They are remembered, so that a reload goes on with them.
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as vscode from 'vscode';
+import type { Engine } from '../engine/engine';
+import { startRun } from '../operations/run';
+import { lockHolder, WorkspaceLockedError } from '../store/lock';
+import type { Faults } from './faults';
+
+const STATE_KEY = 'ticking';
+const HANDOVER_POLL_MS = 500;
+
+/** A run that the extension host with this `pid` was ticking. */
+export interface Remembered {
+  cwd: string;
+  workspace: string;
+  pid: number;
+}
+
+export class Engines {
+  private readonly ticking = new Map<string, { engine: Engine; ended: Promise<void> }>();
+  private readonly stopping = new AbortController();
+  private readonly ends = new vscode.EventEmitter<string>();
+  /** Gives the folder of a run that this window no longer ticks. */
+  readonly onDidEnd = this.ends.event;
+
+  constructor(
+    private readonly memory: vscode.Memento,
+    private readonly faults: Faults,
+  ) {}
+
+  get remembered(): Remembered[] {
+    return this.memory.get(STATE_KEY, []);
+  }
+
+  of(cwd: string): Engine | undefined {
+    return this.ticking.get(cwd)?.engine;
+  }
+
+  /** Sees to it that the folder's run is carried out: here, unless another process already does it. */
+  async start(cwd: string, fresh: boolean): Promise<void> {
+    if (this.ticking.has(cwd)) return;
+    this.faults.clear();
+    let engine: Engine;
+    try {
+      engine = await startRun({ cwd, fresh });
+    } catch (error) {
+      if (error instanceof WorkspaceLockedError) return;
+      throw error;
+    }
+    this.ticking.set(cwd, { engine, ended: this.tick(cwd, engine) });
+    await this.remember(cwd, { cwd, workspace: engine.workspace, pid: process.pid });
+  }
+
+  /** After a reload, the extension host from before may hold the workspace for a while yet. False if this one stops first. */
+  async awaitHandover({ workspace, pid }: Remembered): Promise<boolean> {
+    const { signal } = this.stopping;
+    while (!signal.aborted && (await lockHolder(workspace))?.pid === pid) await sleep(HANDOVER_POLL_MS);
+    return !signal.aborted;
+  }
+
+  async forget(cwd: string): Promise<void> {
+    await this.remember(cwd);
+  }
+
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await Promise.all([...this.ticking.values()].map(({ ended }) => ended));
+  }
+
+  private async tick(cwd: string, engine: Engine): Promise<void> {
+    const { signal } = this.stopping;
+    await engine.run({ signal, wait: true }).catch(this.faults.report);
+    this.ticking.delete(cwd);
+    if (signal.aborted) return;
+    this.ends.fire(cwd);
+    await this.forget(cwd);
+  }
+
+  private remember(cwd: string, ...entry: Remembered[]): Thenable<void> {
+    return this.memory.update(STATE_KEY, [...this.remembered.filter((other) => other.cwd !== cwd), ...entry]);
+  }
+}

@@ -1,0 +1,167 @@
+// Which run this window shows: the one last started in it, or the last to appear in one of its folders.
+import { mkdir, mkdtemp } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import * as vscode from 'vscode';
+import type { HostState } from '../../webview/contract';
+import { createDemo } from '../operations/demo';
+import { findWorkspace } from '../operations/workspace';
+import { openReader } from '../store/reader';
+import { view } from '../views/view';
+import type { Engines, Remembered } from './engines';
+import type { Faults } from './faults';
+import { engineFeed, readerFeed } from './feed';
+import { projects, watchProjects } from './projects';
+import { ShownRun } from './shownRun';
+
+const DEMO_KEY = 'demo';
+
+export class Session implements vscode.Disposable {
+  run: ShownRun | undefined;
+  private readonly changes = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changes.event;
+  /** The newest workspace seen in each folder. */
+  private readonly newest = new Map<string, string | undefined>();
+  private readonly subscriptions: vscode.Disposable[];
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly context: vscode.ExtensionContext,
+    private readonly engines: Engines,
+    private readonly faults: Faults,
+  ) {
+    this.subscriptions = [this.changes, engines.onDidEnd((cwd) => this.reopen(cwd))];
+  }
+
+  get state(): HostState {
+    const { run } = this;
+    return run
+      ? { run: { workspace: run.source.workspace, name: run.name, attended: run.attended }, actions: run.actions }
+      : { run: null, actions: ['runDemo', 'startRun'] };
+  }
+
+  /** Shows what there is to show, goes on with the runs that this window was ticking, and looks out for new ones. */
+  restore(): Promise<void> {
+    return this.inTurn(async () => {
+      const { remembered } = this.engines;
+      const demo = this.demo ? [this.demo] : [];
+      for (const cwd of new Set([...remembered.map(({ cwd }) => cwd).reverse(), ...projects(), ...demo])) {
+        if ((await this.look(cwd)) && !this.run) await this.show(cwd).catch(this.faults.report);
+      }
+      this.changes.fire();
+      for (const entry of remembered) this.takeUp(entry).catch(this.faults.report);
+      this.subscriptions.push(watchProjects((cwd) => this.inTurn(() => this.notice(cwd)).catch(this.faults.report)));
+    });
+  }
+
+  /** Goes on with the folder's newest run, or starts one if that is finished or there is none. */
+  start(cwd: string): Promise<void> {
+    return this.inTurn(() => this.startIn(cwd));
+  }
+
+  /** Starts a new demo, in the extension's own storage, unless one is under way. */
+  startDemo(): Promise<void> {
+    return this.inTurn(async () => {
+      const { demo, context } = this;
+      if (demo && this.engines.of(demo)) return this.show(demo);
+      await mkdir(context.globalStorageUri.fsPath, { recursive: true });
+      const directory = await mkdtemp(join(context.globalStorageUri.fsPath, 'demo-'));
+      await createDemo(directory);
+      await context.workspaceState.update(DEMO_KEY, directory);
+      await this.startIn(directory);
+    });
+  }
+
+  /** Sees to it that the shown run is carried out. Never starts a new one. */
+  attend(run: ShownRun): Promise<void> {
+    return this.inTurn(() => this.carryOn(run.cwd, run.source.workspace));
+  }
+
+  dispose(): void {
+    this.run?.dispose();
+    vscode.Disposable.from(...this.subscriptions).dispose();
+  }
+
+  private get demo(): string | undefined {
+    return this.context.workspaceState.get(DEMO_KEY);
+  }
+
+  private async startIn(cwd: string): Promise<void> {
+    const workspace = await findWorkspace({ cwd });
+    await this.engines.start(cwd, workspace !== undefined && (await isFinished(workspace)));
+    await this.show(cwd);
+  }
+
+  private async takeUp(entry: Remembered): Promise<void> {
+    if (!(await this.engines.awaitHandover(entry))) return;
+    await this.inTurn(async () => {
+      if (!this.engines.of(entry.cwd)) await this.engines.forget(entry.cwd);
+      await this.carryOn(entry.cwd, entry.workspace);
+    });
+  }
+
+  private async carryOn(cwd: string, workspace: string): Promise<void> {
+    if (this.engines.of(cwd) || (await findWorkspace({ cwd })) !== workspace || (await isFinished(workspace))) return;
+    await this.engines.start(cwd, false);
+    if (this.run?.cwd === cwd) await this.show(cwd);
+  }
+
+  /** Follows a run that was started elsewhere, and lets go of one that was deleted. */
+  private async notice(cwd: string): Promise<void> {
+    const before = this.newest.get(cwd);
+    const now = await this.look(cwd);
+    if (now !== before && (now || this.run?.cwd === cwd)) await this.show(cwd);
+  }
+
+  private async look(cwd: string): Promise<string | undefined> {
+    const workspace = await findWorkspace({ cwd });
+    this.newest.set(cwd, workspace);
+    return workspace;
+  }
+
+  private async show(cwd: string): Promise<void> {
+    let run: ShownRun | undefined;
+    try {
+      run = await this.open(cwd);
+    } finally {
+      this.run?.dispose();
+      this.run = run;
+      run?.follow(
+        () => this.changes.fire(),
+        () => this.reopen(cwd),
+      );
+      this.changes.fire();
+    }
+  }
+
+  private async open(cwd: string): Promise<ShownRun | undefined> {
+    const engine = this.engines.of(cwd);
+    const workspace = await this.look(cwd);
+    const feed = engine ? engineFeed(engine) : workspace && (await readerFeed(workspace));
+    if (!feed) return undefined;
+    const name =
+      cwd === this.demo
+        ? vscode.l10n.t('Demo')
+        : vscode.l10n.t('{0}, run {1}', basename(cwd), basename(feed.source.workspace));
+    const run = new ShownRun(cwd, name, feed);
+    await run.update();
+    return run;
+  }
+
+  /** For when a feed has ended or failed. A fault that lasts is met again here, and reported once. */
+  private reopen(cwd: string): void {
+    this.inTurn(async () => {
+      if (this.run?.cwd === cwd) await this.show(cwd);
+    }).catch(this.faults.report);
+  }
+
+  /** One change at a time, so that a double click starts one run. */
+  private inTurn(task: () => Promise<void>): Promise<void> {
+    const done = this.queue.then(task);
+    this.queue = done.catch(() => {});
+    return done;
+  }
+}
+
+async function isFinished(workspace: string): Promise<boolean> {
+  return (await view(await openReader(workspace), 'conclusion')).data?.status === 'finished';
+}

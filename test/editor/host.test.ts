@@ -1,0 +1,28 @@
+// Runs host/suite.ts inside a real extension host.
+import { join, resolve } from 'node:path';
+import { runTests } from '@vscode/test-electron';
+import { build } from 'esbuild';
+import { scratch } from '../support/repository';
+import { CODE_SERVER } from './support/codeServer';
+import { createProject } from './support/project';
+
+const root = resolve(__dirname, '..', '..');
+
+describe(`in the extension host of ${CODE_SERVER ? 'code-server' : 'desktop VS Code'}`, () => {
+  it('passes its suite', async () => {
+    const outdir = join(root, 'out', 'host');
+    await build({
+      entryPoints: [join(__dirname, 'host', 'index.ts'), join(__dirname, 'host', 'suite.ts')],
+      outdir,
+      bundle: true,
+      platform: 'node',
+      external: ['vscode', 'mocha'],
+    });
+    await runTests({
+      vscodeExecutablePath: CODE_SERVER && join(__dirname, 'support', 'shim.cjs'),
+      extensionDevelopmentPath: root,
+      extensionTestsPath: join(outdir, 'index.js'),
+      launchArgs: [createProject(), `--user-data-dir=${scratch()}`],
+    });
+  }).timeout(10 * 60_000);
+});

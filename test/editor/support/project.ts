@@ -1,0 +1,63 @@
+// A small project whose run takes seconds, and which a test can hold in the middle of a trial.
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { commitFiles, createRepository } from '../../support/repository';
+
+/** Would become an image, a link, an icon or bold type if it were taken for anything but text. */
+export const MARKUP = '<img src=x> <b>wider</b> [link](command:workbench.action.quit) $(zap) **bold**';
+
+const TRAIN = `
+import { existsSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { quality } from './model.mjs';
+const [seed, hold] = process.argv.slice(2);
+for (let waits = 0; existsSync(hold) && waits < 3000; waits++) await sleep(100);
+console.log('REPRISE_METRICS', JSON.stringify({ acc: quality + (seed % 101) / 10000 }));
+`;
+
+const IMPLEMENT = `
+import { readFileSync, writeFileSync } from 'node:fs';
+readFileSync(0);
+const quality = { 'r1-wider': 0.7, 'r1-narrower': 0.3, 'r2-deeper': 0.9 }[process.argv[2]];
+writeFileSync('model.mjs', 'export const quality = ' + quality + ';\\n');
+`;
+
+const MODEL = `
+import { readFileSync } from 'node:fs';
+const { call_site, subject } = JSON.parse(readFileSync(0, 'utf8'));
+const ids = subject === 'round-1' ? ['wider', 'narrower'] : ['deeper'];
+console.log(JSON.stringify({
+  round_plan: { hypotheses: ids.map((id) => ({ id, statement: id + ' ' + ${JSON.stringify(MARKUP)}, expected_files: ['model.mjs'] })) },
+  verify: { verdict: 'accept', rationale: 'It does what it says.', concerns: [] },
+  cand_analyze: { root_cause: 'The quality changed.' },
+  round_reflect: { summary: 'Done.', lessons: [], next_round_focus: [] },
+}[call_site]));
+`;
+
+const holdFile = (project: string): string => join(project, '.git', 'hold');
+
+export function createProject(): string {
+  const project = createRepository({
+    'train.mjs': TRAIN,
+    'model.mjs': 'export const quality = 0.5;\n',
+    'implement.mjs': IMPLEMENT,
+    'answer.mjs': MODEL,
+  });
+  const config = {
+    executor: { command: ['{node}', 'train.mjs', '{seed}', holdFile(project)], slots: 2 },
+    metrics: { primary: 'acc', objectives: { acc: 'up' } },
+    surface: { files: ['model.mjs'] },
+    candidate: { kind: 'command', command: ['{node}', 'implement.mjs', '{candidate}'] },
+    model: { kind: 'command', command: ['{node}', 'answer.mjs'] },
+    rounds: { max_rounds: 2, candidates_per_round: 2 },
+    evidence: { seed: 1 },
+  };
+  commitFiles(project, { 'reprise.json': JSON.stringify(config, null, 2) });
+  return project;
+}
+
+/** No trial ends until the returned function is called. */
+export function holdTrials(project: string): () => void {
+  writeFileSync(holdFile(project), '');
+  return () => rmSync(holdFile(project));
+}

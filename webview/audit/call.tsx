@@ -1,0 +1,47 @@
+import * as l10n from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { formatDuration } from '../../src/views/format';
+import { useView } from '../host';
+import { Await, Callout, Marked, Section } from '../parts';
+import { callSiteName, callState, dollars } from '../wording/call';
+
+/** One call, with its prompt and response as they were sent. */
+export function Call({ id, attended }: { id: string; attended: boolean }): VNode {
+  return (
+    <article class="call">
+      <Await view={useView({ view: 'call', id })}>
+        {(call) => (
+          <>
+            <h1>
+              {callSiteName(call.call_site)} · {call.subject} <span class="muted">{call.ref}</span>
+            </h1>
+            <p class="call-facts">
+              <Marked mark={callState(call, attended)} />
+              <span>{new Date(call.started_at_ms).toLocaleString(document.documentElement.lang)}</span>
+              {call.status !== 'running' && (
+                <>
+                  <span>{formatDuration(call.duration_ms)}</span>
+                  <span>{l10n.t('{0} tokens', call.tokens.toLocaleString())}</span>
+                  <span>{dollars(call.usd)}</span>
+                </>
+              )}
+            </p>
+            {call.error && <Callout tone="bad" text={call.error} />}
+            {call.question ? (
+              <>
+                <Verbatim title={l10n.t('Prompt')} text={call.question.prompt} />
+                <Verbatim title={l10n.t('Response')} text={call.response} />
+              </>
+            ) : (
+              <p class="muted">{l10n.t('The prompt and the response appear when the call ends.')}</p>
+            )}
+          </>
+        )}
+      </Await>
+    </article>
+  );
+}
+
+function Verbatim({ title, text }: { title: string; text: string | null }): VNode {
+  return <Section title={title}>{text ? <pre>{text}</pre> : <p class="muted">{l10n.t('Empty.')}</p>}</Section>;
+}

@@ -1,0 +1,146 @@
+// The run's key numbers, a card each.
+import * as l10n from '@vscode/l10n';
+import type { ComponentChildren, VNode } from 'preact';
+import type { Conclusion, Finalist, Overview } from '../../src/views/contract';
+import { formatDuration, formatGain, formatValue } from '../../src/views/format';
+import { Marked } from '../parts';
+import { dollars } from '../wording/call';
+import { trialCount } from '../wording/candidate';
+
+const HOUR_MS = 3_600_000;
+
+export function Figures({ overview }: { overview: Overview }): VNode {
+  const { conclusion } = overview;
+  return (
+    <div class="cards">
+      <BaselineCard conclusion={conclusion} />
+      {conclusion.finalist && conclusion.status === 'finished' ? (
+        <GainCard finalist={conclusion.finalist} primary={conclusion.primary.metric} />
+      ) : (
+        <LeaderCard overview={overview} />
+      )}
+      <SpendCard overview={overview} />
+    </div>
+  );
+}
+
+function BaselineCard({ conclusion: { reproduction, baseline, primary } }: { conclusion: Conclusion }): VNode {
+  if (reproduction?.measured == null || reproduction.published === null) {
+    const summary = baseline?.metrics[primary.metric];
+    return (
+      <Card title={l10n.t('Baseline')} value={summary && formatValue(summary.mean)} unit={summary && primary.metric}>
+        <p class="muted">
+          {baseline ? l10n.t('There is no published number to compare with.') : l10n.t('Not measured yet.')}
+        </p>
+      </Card>
+    );
+  }
+  const { metric, measured, published, tolerance, verdict } = reproduction;
+  return (
+    <Card title={l10n.t('Baseline')} value={formatValue(measured)} unit={metric}>
+      <Row label={l10n.t('Published')}>
+        {formatValue(published)}
+        {tolerance !== null && ` ± ${formatValue(tolerance)}`}
+      </Row>
+      <Row label={l10n.t('Outcome')}>
+        <Marked
+          mark={
+            verdict === 'reproduced'
+              ? { text: l10n.t('Reproduced'), icon: 'check', tone: 'good' }
+              : { text: l10n.t('Not reproduced'), icon: 'close', tone: 'bad' }
+          }
+        />
+      </Row>
+      {baseline && <Row label={l10n.t('Measured on')}>{trialCount(baseline.trials)}</Row>}
+    </Card>
+  );
+}
+
+function GainCard({ finalist, primary }: { finalist: Finalist; primary: string }): VNode {
+  const { [primary]: gain, ...others } = finalist.gain;
+  return (
+    <Card
+      title={l10n.t('Gain over the baseline, with its 95% interval')}
+      value={gain && formatGain(gain)}
+      unit={primary}
+    >
+      {Object.entries(others).map(([metric, other]) => (
+        <Row key={metric} label={metric}>
+          {formatGain(other)}
+        </Row>
+      ))}
+      <Row label={l10n.t('Measured on')}>
+        {finalist.pairs > 0 ? l10n.t('{0} fresh seeds a side', finalist.pairs) : l10n.t('the trials of the race')}
+      </Row>
+      {finalist.time_ratio !== null && (
+        <Row label={l10n.t('Time per trial')}>{l10n.t('{0}× the baseline', finalist.time_ratio.toFixed(1))}</Row>
+      )}
+    </Card>
+  );
+}
+
+function LeaderCard({ overview: { leader, conclusion } }: { overview: Overview }): VNode {
+  const { metric } = conclusion.primary;
+  const baseline = conclusion.baseline?.metrics[metric];
+  if (!leader) {
+    return (
+      <Card title={l10n.t('Leader')}>
+        <p class="muted">{l10n.t('No candidate leads the baseline.')}</p>
+      </Card>
+    );
+  }
+  return (
+    <Card title={l10n.t('Leader, provisional')} value={formatValue(leader.mean)} unit={metric}>
+      <Row label={l10n.t('Candidate')}>{leader.candidate_id}</Row>
+      {baseline && <Row label={l10n.t('Baseline')}>{formatValue(baseline.mean)}</Row>}
+      <Row label={l10n.t('Measured on')}>{trialCount(leader.trials)}</Row>
+    </Card>
+  );
+}
+
+function SpendCard({ overview: { conclusion, budget } }: { overview: Overview }): VNode {
+  const { spend } = conclusion;
+  const hours = (amount: number): string => formatDuration(amount * HOUR_MS);
+  const resources = {
+    trials: { label: l10n.t('Trial budget'), format: String },
+    gpu_hours: { label: l10n.t('GPU budget'), format: hours },
+    runtime_hours: { label: l10n.t('Runtime budget'), format: hours },
+    usd: { label: l10n.t('Cost budget'), format: dollars },
+  };
+  return (
+    <Card title={l10n.t('Spend')} value={trialCount(spend.trials)}>
+      <Row label={l10n.t('Compute')}>{hours(spend.gpu_hours)}</Row>
+      <Row label={l10n.t('Tokens')}>{spend.tokens.toLocaleString()}</Row>
+      <Row label={l10n.t('Model cost')}>{dollars(spend.usd)}</Row>
+      {budget.map(({ resource, used, limit }) => {
+        const { label, format } = resources[resource];
+        return (
+          <Row key={resource} label={label}>
+            {l10n.t('{0} of {1}', format(used), format(limit))}
+          </Row>
+        );
+      })}
+    </Card>
+  );
+}
+
+function Card(props: { title: string; value?: string; unit?: string | null; children: ComponentChildren }): VNode {
+  return (
+    <section class="card" aria-label={props.title}>
+      <h2>{props.title}</h2>
+      <p class="figure">
+        {props.value ?? '–'} <span class="unit">{props.unit}</span>
+      </p>
+      {props.children}
+    </section>
+  );
+}
+
+function Row({ label, children }: { label: string; children: ComponentChildren }): VNode {
+  return (
+    <dl>
+      <dt>{label}</dt>
+      <dd>{children}</dd>
+    </dl>
+  );
+}

@@ -1,0 +1,101 @@
+// A run in words: where it is, and what it found.
+import * as l10n from '@vscode/l10n';
+import type { Conclusion, Overview } from '../../src/views/contract';
+import { formatValue } from '../../src/views/format';
+import { busy, type Mark } from './mark';
+
+export function runState({ conclusion }: Overview, attended: boolean): Mark {
+  if (conclusion.verdict === 'confirmed') return { text: l10n.t('Confirmed'), icon: 'pass-filled', tone: 'good' };
+  if (conclusion.verdict === 'unconfirmed') return { text: l10n.t('Unconfirmed'), icon: 'question', tone: 'warning' };
+  if (conclusion.verdict === 'no_improvement') return { text: l10n.t('No improvement'), icon: 'dash', tone: 'muted' };
+  if (conclusion.status === 'paused') return { text: l10n.t('Paused'), icon: 'debug-pause', tone: 'warning' };
+  return attended
+    ? busy(l10n.t('Running'), true)
+    : { text: l10n.t('Interrupted'), icon: 'debug-stop', tone: 'warning' };
+}
+
+export function phaseName({ phase, round, max_rounds }: Overview): string {
+  switch (phase) {
+    case 'INIT':
+    case 'BASELINE':
+      return l10n.t('Measuring the baseline');
+    case 'ROUNDS':
+      return max_rounds
+        ? l10n.t('Round {0} of {1}', Math.max(round, 1), max_rounds)
+        : l10n.t('Round {0}', Math.max(round, 1));
+    case 'CONFIRM':
+      return l10n.t('Confirming on fresh seeds');
+    case 'FINISHED':
+      return l10n.t('Finished');
+  }
+}
+
+/** The verdict, or how things stand until there is one. */
+export function headline({ conclusion, leader }: Overview): string {
+  const { verdict, finalist, baseline, primary } = conclusion;
+  if (verdict !== null) return verdictSentence(conclusion);
+  if (finalist) return l10n.t('{0} is the finalist, and meets the baseline on fresh seeds.', finalist.candidate_id);
+  if (leader) return l10n.t('{0} leads on {1} so far. Nothing is confirmed yet.', leader.candidate_id, primary.metric);
+  return baseline ? l10n.t('No candidate leads the baseline yet.') : l10n.t('The untouched code is measured first.');
+}
+
+function verdictSentence({ verdict, reason, finalist, primary }: Conclusion): string {
+  if (!finalist) return l10n.t('No candidate was shown to beat the baseline on {0}.', primary.metric);
+  const id = finalist.candidate_id;
+  if (verdict === 'confirmed') {
+    const gain = finalist.gain[primary.metric];
+    return l10n.t(
+      '{0} beats the baseline on {1} by {2}.',
+      id,
+      primary.metric,
+      formatValue(Math.abs(gain?.mean ?? Number.NaN)),
+    );
+  }
+  switch (reason) {
+    case 'single_mode':
+      return l10n.t('{0} leads, but one trial each cannot confirm it.', id);
+    case 'budget':
+      return l10n.t('{0} leads, but the budget ran out before it could be confirmed.', id);
+    case 'configured_baseline':
+      return l10n.t('{0} leads, but nothing can be confirmed against a baseline that was not measured.', id);
+    case 'seed_has_no_effect':
+      return l10n.t('{0} leads, but the seed has no effect, so the noise is unknown.', id);
+    case 'below_minimum_delta':
+      return l10n.t('{0} gains less than the smallest gain that matters.', id);
+    case 'guardrail':
+      return l10n.t('{0} is worse than the baseline on the guardrail metric.', id);
+    case 'unstable':
+      return l10n.t('{0} led, but failed on a fresh seed.', id);
+    default:
+      return l10n.t('{0} led, but did not beat the baseline on fresh seeds.', id);
+  }
+}
+
+/** What a finished run cannot vouch for. */
+export function caveats({ caveats, verdict, finalist, baseline, primary }: Conclusion): string[] {
+  const percent = (share: number): string => `${Number((share * 100).toPrecision(2))}%`;
+  const lines: string[] = [];
+  if (verdict === 'confirmed' && finalist?.pairs && caveats.unseen_collapse_rate !== null) {
+    lines.push(l10n.t('A change that is no better is confirmed in at most {0} of runs.', percent(caveats.alpha)));
+  }
+  if (caveats.unseen_collapse_rate !== null) {
+    lines.push(
+      l10n.t(
+        'A collapse on up to {0} of seeds could have gone unseen in so few trials.',
+        percent(caveats.unseen_collapse_rate),
+      ),
+    );
+  }
+  if (caveats.detectable_gain !== null) {
+    lines.push(
+      l10n.t('A gain below {0} on {1} could have been missed.', formatValue(caveats.detectable_gain), primary.metric),
+    );
+  }
+  if (caveats.earlier_finalists > 0) {
+    lines.push(l10n.t('Earlier runs that tested a finalist against this baseline: {0}.', caveats.earlier_finalists));
+  }
+  if (baseline?.failed_trials) {
+    lines.push(l10n.t('Baseline seeds that failed and were drawn again: {0}.', baseline.failed_trials));
+  }
+  return lines;
+}
