@@ -1,0 +1,104 @@
+// One command, from its start until nothing is left of it.
+import type { ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import spawn from 'cross-spawn';
+import { hasCode, messageOf } from '../system/errors';
+import { filesOf, watchControl } from './directory';
+import { Family, TAG_VARIABLE } from './family';
+import { Output } from './output';
+import { identify } from './processes';
+import type { Exit, ProcessSpec } from './protocol';
+import { writeRecord } from './records';
+
+// A `tee` can outlive its script by a moment, and hold the line with the result.
+const LINGER_MS = 500;
+// Timers overflow at 24 days.
+const LONGEST_TIMER_MS = 3_600_000;
+
+const NEVER_RAN = { code: null, signal: null, error: null, wall_ms: 0, truncated: false };
+
+export async function runCommand(spec: ProcessSpec, tag: string): Promise<Exit> {
+  if (existsSync(filesOf(spec.directory).cancel)) return { ...NEVER_RAN, reason: 'canceled' };
+  const output = new Output();
+  let exit: Exit;
+  try {
+    output.open(spec);
+    exit = await supervise(spec, tag, output);
+  } catch (error) {
+    exit = { ...NEVER_RAN, reason: 'not_started', error: whyNotStarted(spec, error) };
+  }
+  await output.close();
+  return { ...exit, truncated: output.truncated, ...(output.error && { code: null, error: output.error }) };
+}
+
+async function supervise(spec: ProcessSpec, tag: string, output: Output): Promise<Exit> {
+  const [program = '', ...args] = spec.argv;
+  const startedAt = performance.now();
+  const child = spawn(program, args, {
+    cwd: spec.cwd,
+    env: { ...spec.env, [TAG_VARIABLE]: tag },
+    stdio: [spec.stdin === undefined ? 'ignore' : 'pipe', ...output.stdio],
+    // A session of its own. On Windows this would open a console instead.
+    detached: process.platform !== 'win32',
+    windowsHide: true,
+  });
+  output.attach(child);
+  // A command need not read its input.
+  child.stdin?.on('error', () => {}).end(spec.stdin);
+  void recordLeader(spec, child);
+
+  const family = new Family(tag, child.pid);
+  let reason: Exit['reason'] = 'exited';
+  let stopping: Promise<void> | undefined;
+  const stop = (patienceMs: number) => (stopping ??= family.stop(patienceMs).catch(() => void child.kill('SIGKILL')));
+  const unwatch = watchLimits(spec, startedAt, output, (why) => {
+    if (!stopping) reason = why;
+    void stop(0);
+  });
+
+  const [code, signal] = await once(child, 'exit').finally(unwatch);
+  const wall_ms = Math.round(performance.now() - startedAt);
+  await stop(LINGER_MS);
+  return { code, signal, reason, error: null, wall_ms, truncated: false };
+}
+
+/** Calls `stop` when the command must not go on, until the returned function is called. */
+function watchLimits(spec: ProcessSpec, startedAt: number, output: Output, stop: (why: Exit['reason']) => void) {
+  const { cancel } = filesOf(spec.directory);
+  let timer: NodeJS.Timeout | undefined;
+  const check = () => {
+    clearTimeout(timer);
+    const wallLeft = startedAt + (spec.max_wall_ms || Infinity) - performance.now();
+    const idleLeft = Math.max(startedAt, output.lastAt) + (spec.max_idle_ms || Infinity) - performance.now();
+    if (existsSync(cancel)) stop('canceled');
+    else if (output.error) stop('exited');
+    else if (wallLeft <= 0) stop('timeout');
+    else if (idleLeft <= 0) stop('idle');
+    else timer = setTimeout(check, Math.min(wallLeft, idleLeft, LONGEST_TIMER_MS));
+  };
+  const unwatch = watchControl(spec.directory, check);
+  check();
+  return () => {
+    clearTimeout(timer);
+    unwatch();
+  };
+}
+
+/** Lets an engine find the command if this process dies. Windows then ends the command itself. */
+async function recordLeader(spec: ProcessSpec, { pid }: ChildProcess): Promise<void> {
+  try {
+    const leader = pid && process.platform !== 'win32' && (await identify(pid));
+    if (leader) writeRecord(filesOf(spec.directory).leader, leader);
+  } catch {
+    // Its tag still finds it.
+  }
+}
+
+function whyNotStarted({ argv, cwd }: ProcessSpec, error: unknown): string {
+  if (!existsSync(cwd)) return `the directory ${cwd} does not exist`;
+  const spawning = (error as NodeJS.ErrnoException).syscall?.startsWith('spawn');
+  if (spawning && hasCode(error, 'ENOENT')) return `${argv[0]} was not found`;
+  if (spawning && hasCode(error, 'EACCES')) return `${argv[0]} is not executable`;
+  return messageOf(error);
+}

@@ -1,0 +1,56 @@
+// The supervisor: a detached process that runs one engine's commands. It holds nothing open but them and its channel
+// to the engine, so it exits when both are gone.
+import { randomUUID } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode, messageOf } from '../system/errors';
+import { runCommand } from './command';
+import { type Claim, filesOf } from './directory';
+import { identify } from './processes';
+import type { Exit, ProcessSpec, Reply } from './protocol';
+import { createRecord, writeRecord } from './records';
+
+const RETRY_MS = 1000;
+const self = identify(process.pid);
+
+process.on('message', async (spec: ProcessSpec) => {
+  const { directory } = spec;
+  const tag = randomUUID();
+  try {
+    if (!(await claim(directory, tag))) return reply({ directory, type: 'taken' });
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    return reply({ directory, type: 'refused', message: messageOf(error), code });
+  }
+  const running = runCommand(spec, tag);
+  reply({ directory, type: 'started' });
+  const exit = await running;
+  await recordExit(directory, exit);
+  reply({ directory, type: 'ended', exit });
+});
+
+/** It is the supervisor that claims, so a request that a dead engine left in flight races fairly with its repeat. */
+async function claim(directory: string, tag: string): Promise<boolean> {
+  const supervisor = await self;
+  if (!supervisor) throw new Error('The supervisor cannot find itself among the running processes.');
+  const files = filesOf(directory);
+  mkdirSync(files.control, { recursive: true });
+  return createRecord(files.claim, { supervisor, tag } satisfies Claim);
+}
+
+/** Outwaits a full disk: without this record the command would read as running, and later as lost. */
+async function recordExit(directory: string, exit: Exit): Promise<void> {
+  for (;;) {
+    try {
+      return writeRecord(filesOf(directory).exit, exit);
+    } catch (error) {
+      if (!hasCode(error, 'ENOSPC', 'EDQUOT', 'EMFILE', 'ENFILE')) return;
+      await sleep(RETRY_MS);
+    }
+  }
+}
+
+function reply(message: Reply): void {
+  // The engine may be gone. The next one reads the files.
+  process.send?.(message, () => {});
+}

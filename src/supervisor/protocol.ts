@@ -1,0 +1,37 @@
+// What an engine and its supervisor say to each other.
+
+export interface ProcessSpec {
+  /** The command's identity: it is run at most once for a directory. Its output goes to `<directory>/log`. */
+  directory: string;
+  argv: string[];
+  cwd: string;
+  /** The whole environment. It may hold keys, so it is never written to disk. */
+  env: Record<string, string | undefined>;
+  /** Without it, stdin is closed. */
+  stdin?: string;
+  /** Sends stderr to `<directory>/stderr` instead of the log. */
+  separateStderr?: boolean;
+  /** 0 is off. */
+  max_wall_ms: number;
+  max_idle_ms: number;
+}
+
+export interface Exit {
+  code: number | null;
+  signal: string | null;
+  reason: 'exited' | 'timeout' | 'idle' | 'canceled' | 'not_started';
+  /** Why it could not be started, or why its output could not be saved. `code` is then null. */
+  error: string | null;
+  wall_ms: number;
+  /** The middle of the output was left out. */
+  truncated: boolean;
+}
+
+export type Status = 'absent' | 'running' | 'ended' | 'lost';
+
+/** A spec is answered by `started` and then `ended`, by `taken` if it was claimed before, or by `refused`. */
+export type Reply = { directory: string } & (
+  | { type: 'started' | 'taken' }
+  | { type: 'refused'; message: string; code: string | undefined }
+  | { type: 'ended'; exit: Exit }
+);

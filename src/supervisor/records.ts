@@ -1,0 +1,38 @@
+// Small JSON files that appear whole. They outlast any process, but are not flushed to the disk: what a power cut
+// takes reads as absent, the job as lost, and the journal has the rest.
+import { linkSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { hasCode } from '../system/errors';
+
+export function readRecord<T>(path: string): T | undefined {
+  try {
+    return JSON.parse(readFileSync(path, 'utf8'));
+  } catch (error) {
+    if (error instanceof SyntaxError || hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}
+
+export function writeRecord(path: string, value: unknown): void {
+  publish(path, value, renameSync);
+}
+
+/** False if the record exists: of any number of processes that try, one gets true. */
+export function createRecord(path: string, value: unknown): boolean {
+  try {
+    publish(path, value, linkSync);
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'EEXIST')) return false;
+    throw error;
+  }
+}
+
+function publish(path: string, value: unknown, place: typeof renameSync): void {
+  const temporary = `${path}.${process.pid}.tmp`;
+  try {
+    writeFileSync(temporary, JSON.stringify(value));
+    place(temporary, path);
+  } finally {
+    rmSync(temporary, { force: true });
+  }
+}
