@@ -8,11 +8,11 @@ import { alternatives } from './json/messages';
 import type { Place } from './json/place';
 import { readShape } from './json/shape';
 import { contains, kindOf, resolveWritten } from './paths';
+import { promptBody } from './prompt';
 import { pathInside, Text } from './sections/values';
 
 const MANIFEST = 'domain.json';
 const PROMPTS = ['land', 'verify', 'cand-analyze', 'round-plan', 'round-reflect'];
-const FRONT_MATTER = /^---\r?\n(.*?\n)??---[ \t]*(\r?\n|$)/s;
 
 const part = (description: string) => pathInside('the pack').describe(description);
 const Manifest = z.object({
@@ -82,7 +82,7 @@ export async function openPack(directory: string, files: ConfigFiles): Promise<P
     if (!file) continue;
     pack.paths.push(file);
     const text = await files.text(file);
-    if (text?.replace(FRONT_MATTER, '').trim() === '') files.refuse(file, 'invalid', 'the prompt is empty');
+    if (text !== undefined && !promptBody(text)) files.refuse(file, 'invalid', 'the prompt is empty');
   }
   return pack;
 }

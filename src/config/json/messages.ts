@@ -23,6 +23,11 @@ export function plainMessage(issue: z.core.$ZodRawIssue): string {
       return `expected ${TYPES[issue.expected] ?? 'a value'}${found(issue.input)}`;
     case 'invalid_value':
       return `expected ${alternatives(issue.values)}`;
+    case 'invalid_union':
+      return issue.errors
+        .map(([first]) => first?.message)
+        .join(', or ')
+        .replaceAll('or expected', 'or');
     case 'too_small':
       if (issue.origin === 'string' || issue.origin === 'array') return 'must not be empty';
       return `must be ${issue.inclusive ? 'at least' : 'above'} ${issue.minimum}`;

@@ -70,7 +70,7 @@ function readWhole(schema: Schema, value: unknown, place: Place, described: Sche
   if (result.success) return result.data;
   if (value === undefined) {
     const description = z.globalRegistry.get(described)?.description;
-    place.report('missing', description ? `is required. ${description}` : 'is required');
+    place.report('missing', description ? `is required. ${description}` : `${result.error.issues[0]?.message}`);
     return undefined;
   }
   // A value's first issue is its cause: text where a list belongs is also "too short".

@@ -78,8 +78,9 @@ export function parseJson(text: string): Parsed {
       },
       onError(code, _offset, _length, row, column) {
         const [name, line] = [printParseErrorCode(code), row + 1];
-        // Further errors on a line mostly follow from its first.
-        if (errors.at(-1)?.line !== line) {
+        const previous = errors.at(-1);
+        // Further errors on a line mostly follow from its first, as does the gap that a skipped word leaves.
+        if (previous?.line !== line && !(previous?.name === 'InvalidSymbol' && name === 'ValueExpected')) {
           const message = `at column ${column + 1}, ${MESSAGES[name] ?? 'expected JSON'}`;
           faults.push({ line, path: [], state: 'invalid', message });
         }
