@@ -1,0 +1,85 @@
+// The command line and environment of a job on this machine.
+import { once } from 'node:events';
+import { lstatSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
+import { type AddressInfo, createServer } from 'node:net';
+import { isAbsolute, join, resolve } from 'node:path';
+import type { ExecutorSettings } from '../core/settings';
+import type { ProcessSpec } from '../supervisor/protocol';
+import { expandArgv } from '../system/argv';
+import { withoutSecrets } from '../system/secrets';
+import type { JobRequest } from './executor';
+import { pythonEnv } from './python';
+import { pathWithin } from './resultFiles';
+
+export interface Launch {
+  executor: ExecutorSettings;
+  secretEnv: Record<string, string>;
+  request: JobRequest;
+  argv: string[];
+  repo: string;
+  checkout: string;
+  jobDirectory: string;
+  metricsFile: string;
+  pythonHook: string;
+}
+
+export async function launchOf(launch: Launch): Promise<Pick<ProcessSpec, 'argv' | 'cwd' | 'env'>> {
+  const { executor, request, repo, checkout, jobDirectory } = launch;
+  const cwd = resolve(checkout, executor.cwd);
+  const ownArgv = await Promise.all(launch.argv.map((argument) => intoCheckout(argument, repo, checkout)));
+  const { argv, env: runtime } = expandArgv(ownArgv, {
+    seed: `${request.seed}`,
+    job_dir: jobDirectory,
+    ...(launch.argv.some((argument) => argument.includes('{free_port}')) && { free_port: `${await freePort()}` }),
+  });
+  const base: ProcessSpec['env'] = {
+    ...withoutSecrets(process.env, executor.pass_env).env,
+    // The editor sets this for its own processes.
+    ELECTRON_RUN_AS_NODE: undefined,
+    // Otherwise Python's output would reach the log late, and out of order with its errors.
+    PYTHONUNBUFFERED: '1',
+    ...executor.env,
+    ...launch.secretEnv,
+  };
+  const device = executor.devices[request.slot % executor.devices.length];
+  const env = {
+    ...base,
+    ...runtime,
+    ...pythonEnv(launch.pythonHook, repo, checkout, base.PYTHONPATH),
+    ...(device !== undefined && { CUDA_VISIBLE_DEVICES: device }),
+    PWD: cwd,
+    REPRISE_SEED: `${request.seed}`,
+    REPRISE_JOB_ID: request.submission_id,
+    REPRISE_CANDIDATE_ID: request.candidate_id,
+    REPRISE_SUBMISSION_ID: request.submission_id,
+    REPRISE_JOB_DIR: jobDirectory,
+    REPRISE_METRICS_PATH: launch.metricsFile,
+  };
+  return { argv, cwd, env };
+}
+
+/** The variables of this process that a job does not get. */
+export function withheldFromJobs(executor: ExecutorSettings, secretEnv: Record<string, string>): string[] {
+  return withoutSecrets(process.env, [...executor.pass_env, ...Object.keys(secretEnv)]).withheld.sort();
+}
+
+/** A committed script that is named by its absolute path would otherwise be the user's copy in every trial. */
+async function intoCheckout(argument: string, repo: string, checkout: string): Promise<string> {
+  const inside = isAbsolute(argument) && pathWithin(repo, argument);
+  if (!inside) return argument;
+  try {
+    const twin = join(await realpath(checkout), inside);
+    return (await realpath(twin)) === twin && lstatSync(twin).isFile() ? twin : argument;
+  } catch {
+    return argument;
+  }
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer();
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}

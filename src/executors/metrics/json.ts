@@ -1,0 +1,60 @@
+import { NOT_A_NUMBER, type Reading, Readings } from './numbers';
+
+// Strings are matched too, so that nothing inside one is replaced.
+const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"|[-+]?\b(nan|inf(?:inity)?)\b/gi;
+
+/** JSON as Python's `json.dump` and C's `printf` write it, with bare NaN and Infinity. Undefined if it is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text.replace(STRING_OR_NON_FINITE, (found, word) => (word ? `"${found}"` : found)));
+  } catch {
+    return undefined;
+  }
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function jsonNumber(value: unknown): Reading {
+  if (typeof value === 'number') return Number.isFinite(value) ? value : { problem: NOT_A_NUMBER };
+  if (Array.isArray(value)) return { problem: 'is a list (a read rule with the key "<name>.-1" takes its last item)' };
+  if (isObject(value)) return { problem: 'is an object, not a number' };
+  const quoted = typeof value === 'string' && /\d/.test(value);
+  return { problem: quoted ? 'is text, not a number' : NOT_A_NUMBER, text: String(value) };
+}
+
+/** The values of `key` in a JSON document, or in each line of JSON Lines. */
+export function readKey(text: string, key: string): Readings {
+  const readings = new Readings();
+  const document = parseJson(text);
+  for (const record of document === undefined ? recordsOf(text) : [document]) {
+    if (record === undefined) readings.add({ problem: 'is in JSON that is cut off or malformed' });
+    else for (const value of valuesAt(record, key)) readings.add(jsonNumber(value));
+  }
+  return readings;
+}
+
+/** Undefined stands for a record that cannot be read. Other text between the records is passed over. */
+function* recordsOf(text: string): Generator<unknown> {
+  for (const [line] of text.matchAll(/^.+$/gm)) if (/^\s*[{}[\]"]/.test(line)) yield parseJson(line);
+}
+
+/** A dotted key may be a name that holds dots, a path, or both. A list is indexed, or else its items are records. */
+function valuesAt(node: unknown, key: string): unknown[] {
+  if (Array.isArray(node)) {
+    const [, index, rest] = /^(-?\d+)(?:\.(.+))?$/.exec(key) ?? [];
+    if (index === undefined) return node.flatMap((record) => valuesAt(record, key));
+    const item = node.at(Number(index));
+    if (item === undefined) return [];
+    return rest === undefined ? [item] : valuesAt(item, rest);
+  }
+  if (!isObject(node)) return [];
+  if (Object.hasOwn(node, key)) return [node[key]];
+  for (const { index } of key.matchAll(/\./g)) {
+    const name = key.slice(0, index);
+    const values = Object.hasOwn(node, name) ? valuesAt(node[name], key.slice(index + 1)) : [];
+    if (values.length > 0) return values;
+  }
+  return [];
+}

@@ -1,0 +1,53 @@
+import { open } from 'node:fs/promises';
+import { ifExists } from '../../system/errors';
+import type { Redact } from '../../system/secrets';
+import type { Holdout } from './holdout';
+import { withoutTerminalCodes } from './lines';
+
+const END_BYTES = 128 * 1024;
+const TAIL_CHARACTERS = 4000;
+
+/** The end of a log, without terminal codes or secrets, and with each progress bar in its last state. */
+export interface LogEnd {
+  lines: string[];
+  /** The first line has lost its start. */
+  cut: boolean;
+}
+
+export async function readLogEnd(path: string, redact: Redact): Promise<LogEnd> {
+  const file = await ifExists(open(path));
+  if (!file) return { lines: [], cut: false };
+  try {
+    const { size } = await file.stat();
+    const position = Math.max(0, size - END_BYTES);
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(size - position), { position });
+    const lines = redact(withoutTerminalCodes(buffer.toString('utf8', 0, bytesRead)).replaceAll('\r\n', '\n'))
+      .trimEnd()
+      .split('\n')
+      .map((line) => line.split(/[\r\b]+/).findLast((state) => state.trim()) ?? '');
+    // Half a line may be half a secret. It is kept only where it is the end of a line that fills the tail.
+    const cut = position > 0 && lines.length === 1 && (lines[0] ?? '').length > 2 * TAIL_CHARACTERS;
+    return { lines: position > 0 && lines.length > 1 ? lines.slice(1) : lines, cut };
+  } finally {
+    await file.close();
+  }
+}
+
+export function tailsOf({ lines, cut }: LogEnd, holdout: Holdout): { log_tail: string; model_log_tail: string } {
+  const log_tail = lastLines(lines, () => true);
+  if (!holdout.exists) return { log_tail, model_log_tail: log_tail };
+  // The start of a cut line may have named a holdout metric.
+  return { log_tail, model_log_tail: lastLines(cut ? [] : lines, (line) => !holdout.isIn(line)) };
+}
+
+function lastLines(lines: string[], keep: (line: string) => boolean): string {
+  const kept: string[] = [];
+  let length = 0;
+  for (const line of lines.toReversed()) {
+    if (length >= TAIL_CHARACTERS) break;
+    if (!keep(line)) continue;
+    kept.push(line);
+    length += line.length + 1;
+  }
+  return kept.reverse().join('\n').slice(-TAIL_CHARACTERS);
+}

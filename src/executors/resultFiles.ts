@@ -1,0 +1,67 @@
+// The files that `read` rules name. None is in place when the measuring command starts, so what is there afterwards
+// is that command's own, down to its first row.
+import { existsSync } from 'node:fs';
+import { realpath, rename, rm } from 'node:fs/promises';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import type { Settings } from '../core/settings';
+import { expandPlaceholders } from '../system/argv';
+import { hasCode } from '../system/errors';
+
+export interface JobPlaces {
+  checkout: string;
+  jobDirectory: string;
+  seed: number;
+}
+
+/** `path` as seen from `directory`, or undefined if it is outside. */
+export function pathWithin(directory: string, path: string): string | undefined {
+  const inside = relative(directory, path);
+  return inside.split(sep)[0] === '..' || isAbsolute(inside) ? undefined : inside;
+}
+
+/** Whether a path, relative to the checkout, is under one of `runner.link`. */
+export function isLinked(path: string, { runner }: Settings): boolean {
+  return runner.link.some((link) => pathWithin(link, path) !== undefined);
+}
+
+export class ResultFiles {
+  constructor(
+    private readonly settings: Settings,
+    private readonly places: JobPlaces,
+  ) {}
+
+  /** Deletes a committed file from the checkout, and renames what an earlier command put in the job's directory. */
+  async clear(): Promise<void> {
+    const { checkout, jobDirectory } = this.places;
+    for (const rule of Object.values(this.settings.metrics.read)) {
+      if (!('file' in rule)) continue;
+      const path = this.pathOf(rule.file);
+      try {
+        if (pathWithin(jobDirectory, path)) await rename(path, `${path}.before-evaluate`);
+        // A link in the checkout leads to the user's own files.
+        else if (pathWithin(await realpath(checkout), join(await realpath(dirname(path)), basename(path)))) {
+          await rm(path, { force: true, recursive: true });
+        }
+      } catch (error) {
+        if (!hasCode(error, 'ENOENT', 'ENOTDIR')) throw error;
+      }
+    }
+  }
+
+  /** Where a rule's file is, once the command's files have moved to `outputs`. Other trials can write anywhere else. */
+  locate(file: string, outputs: string): string | undefined {
+    const { checkout, jobDirectory } = this.places;
+    const path = this.pathOf(file);
+    if (pathWithin(jobDirectory, path)) return path;
+    const inside = pathWithin(checkout, path);
+    if (!inside) return undefined;
+    const moved = join(outputs, inside);
+    return existsSync(moved) || !isLinked(inside, this.settings) ? moved : undefined;
+  }
+
+  private pathOf(file: string): string {
+    const { checkout, jobDirectory, seed } = this.places;
+    const expanded = expandPlaceholders(file, { job_dir: jobDirectory, seed: `${seed}` });
+    return resolve(checkout, this.settings.executor.cwd, expanded);
+  }
+}
