@@ -5,7 +5,7 @@ import { MOST_WINDOWS, Readings } from './numbers';
 import { Pattern } from './pattern';
 
 // Anywhere in the line, since a logger or a progress bar may have started it.
-const REPORT = /\bREPRISE_(METRICS|WINDOWS|WINDOW)\s+(\{.*)/s;
+const REPORT = /REPRISE_(METRICS|WINDOWS|WINDOW)\s+(\{.*)/s;
 // The line after a gap has lost its start, which could turn `train_acc` into `acc`.
 const CUT_CHARACTERS = 256;
 

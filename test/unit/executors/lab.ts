@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import { LocalExecutor } from '../../../src/executors/local';
+import { Supervisor } from '../../../src/supervisor/client';
+import { redactor } from '../../../src/system/secrets';
+import { createRepository, gitIn, scratch } from '../../support/repository';
+import { settingsWith } from '../../support/settings';
+import { never } from '../supervisor/processes';
+
+/** Gives the suite that calls it a supervisor, and a way to make repositories with an executor. */
+export function useLab() {
+  let supervisor: Supervisor;
+  before(() => {
+    supervisor = new Supervisor();
+  });
+  after(() => supervisor.close());
+
+  return (files, overrides = {}, secretEnv = {}) => {
+    const repo = createRepository(files, join(scratch(), 'My Runs', 'é (2)'));
+    const baseline = gitIn(repo, 'rev-parse', 'HEAD');
+    const workspace = join(repo, '.reprise/runs/1');
+    const settings = settingsWith(overrides);
+    const options = { workspace, repo, settings, secretEnv, supervisor, redact: redactor(process.env, secretEnv) };
+    const executor = new LocalExecutor(options);
+    let serial = 0;
+    const request = (more = {}) => ({
+      submission_id: `job-${++serial}`,
+      candidate_id: 'r1-h1',
+      commit: baseline,
+      baseline_commit: baseline,
+      seed: 7,
+      slot: 0,
+      max_wall_ms: 20_000,
+      max_idle_ms: 0,
+      ...more,
+    });
+    const run = async (more = {}) => {
+      const trial = request(more);
+      const { directory } = await executor.submit(trial);
+      await executor.poll(trial.submission_id, never);
+      return { ...(await executor.collect(trial)), directory, trial };
+    };
+    return { ...options, options, executor, request, run };
+  };
+}
