@@ -31,12 +31,13 @@ export function registerCommands(session: Session, dashboard: Dashboard, faults:
 
     async resume() {
       const run = shownRun(session);
-      const interrupted = !run.attended && run.overview?.conclusion.status !== 'paused';
+      const { moving } = run;
       if (run.overview?.conclusion.status === 'finished') {
         throw new UsageError(vscode.l10n.t('This run is finished. Reprise: Start Run begins a new one.'));
       }
       await session.attend(run);
-      if (!interrupted) await ask(session, run, 'resume');
+      // An interrupted run, and some pauses, need no more than an engine.
+      if (moving || !session.run?.moving) await ask(session, run, 'resume');
     },
 
     openDashboard: async () => dashboard.open(),
@@ -51,7 +52,7 @@ export function registerCommands(session: Session, dashboard: Dashboard, faults:
 }
 
 function shownRun({ run }: Session): ShownRun {
-  if (!run) throw new UsageError(vscode.l10n.t('There is no run yet.'));
+  if (!run?.overview) throw new UsageError(vscode.l10n.t('There is no run yet.'));
   return run;
 }
 
@@ -82,7 +83,9 @@ function publishContext(session: Session): vscode.Disposable {
     const { run, actions } = session.state;
     if (actions.join() === published) return;
     published = actions.join();
-    vscode.commands.executeCommand('setContext', 'reprise.actions', actions);
+    for (const action of ['startRun', 'pause', 'resume'] as const) {
+      vscode.commands.executeCommand('setContext', `reprise.can.${action}`, actions.includes(action));
+    }
     vscode.commands.executeCommand('setContext', 'reprise.noRun', run === null);
   });
 }

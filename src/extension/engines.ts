@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Engine } from '../engine/engine';
-import { startRun } from '../operations/run';
+import { type StartRequest, startRun } from '../operations/run';
 import { lockHolder, WorkspaceLockedError } from '../store/lock';
 import type { Faults } from './faults';
 
@@ -37,12 +37,13 @@ export class Engines {
   }
 
   /** Sees to it that the folder's run is carried out: here, unless another process already does it. */
-  async start(cwd: string, fresh: boolean): Promise<void> {
+  async start(request: StartRequest): Promise<void> {
+    const { cwd } = request;
     if (this.ticking.has(cwd)) return;
     this.faults.clear();
     let engine: Engine;
     try {
-      engine = await startRun({ cwd, fresh });
+      engine = await startRun(request);
     } catch (error) {
       if (error instanceof WorkspaceLockedError) return;
       throw error;

@@ -2,7 +2,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as vscode from 'vscode';
+import { coalesce } from '../../webview/coalesce';
 import { CONFIG_NAME } from '../config/locate';
+import { runDirectories } from '../engine/runs';
 import { watchDirectory } from '../store/watch';
 import { UsageError } from '../system/errors';
 
@@ -25,12 +27,12 @@ export async function pickProject(): Promise<string | undefined> {
   return folder;
 }
 
-/** Calls `onEvent` with a project whenever a run may have appeared in it, or gone. */
+/** Calls `onEvent` with a project when a run has appeared in it, or gone. */
 export function watchProjects(onEvent: (project: string) => void): vscode.Disposable {
   let stops: (() => void)[] = [];
   function watch(folders: string[]): void {
     for (const stop of stops) stop();
-    stops = folders.map((folder) => watchDirectory(join(folder, '.reprise', 'runs'), () => onEvent(folder)));
+    stops = folders.map((folder) => watchRuns(folder, () => onEvent(folder)));
   }
   const update = (): void => watch(projects());
   const configs = vscode.workspace.createFileSystemWatcher(`**/${CONFIG_NAME}`, false, true, false);
@@ -42,4 +44,15 @@ export function watchProjects(onEvent: (project: string) => void): vscode.Dispos
     vscode.workspace.onDidChangeWorkspaceFolders(update),
     { dispose: () => watch([]) },
   );
+}
+
+function watchRuns(folder: string, onEvent: () => void): () => void {
+  let known: string | undefined;
+  const compare = coalesce(async () => {
+    const listed = (await runDirectories(folder)).at(-1) ?? '';
+    if (known !== undefined && known !== listed) onEvent();
+    known = listed;
+  });
+  // A folder that cannot be listed is reported by whatever next opens it.
+  return watchDirectory(join(folder, '.reprise', 'runs'), () => void compare().catch(() => {}));
 }

@@ -3,9 +3,11 @@ import { mkdir, mkdtemp } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import type { HostState } from '../../webview/contract';
+import { CONFIG_NAME } from '../config/locate';
 import { createDemo } from '../operations/demo';
-import { findWorkspace } from '../operations/workspace';
+import { findWorkspace, type Place } from '../operations/workspace';
 import { openReader } from '../store/reader';
+import { UsageError } from '../system/errors';
 import { view } from '../views/view';
 import type { Engines, Remembered } from './engines';
 import type { Faults } from './faults';
@@ -19,8 +21,6 @@ export class Session implements vscode.Disposable {
   run: ShownRun | undefined;
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
-  /** The newest workspace seen in each folder. */
-  private readonly newest = new Map<string, string | undefined>();
   private readonly subscriptions: vscode.Disposable[];
   private queue: Promise<unknown> = Promise.resolve();
 
@@ -34,22 +34,22 @@ export class Session implements vscode.Disposable {
 
   get state(): HostState {
     const { run } = this;
-    return run
+    return run?.overview
       ? { run: { workspace: run.source.workspace, name: run.name, attended: run.attended }, actions: run.actions }
       : { run: null, actions: ['runDemo', 'startRun'] };
   }
 
   /** Shows what there is to show, goes on with the runs that this window was ticking, and looks out for new ones. */
   restore(): Promise<void> {
+    this.subscriptions.push(watchProjects((cwd) => this.inTurn(() => this.notice(cwd)).catch(this.faults.report)));
     return this.inTurn(async () => {
       const { remembered } = this.engines;
       const demo = this.demo ? [this.demo] : [];
       for (const cwd of new Set([...remembered.map(({ cwd }) => cwd).reverse(), ...projects(), ...demo])) {
-        if ((await this.look(cwd)) && !this.run) await this.show(cwd).catch(this.faults.report);
+        if ((await this.find(cwd)) && !this.run) await this.show(cwd).catch(this.faults.report);
       }
       this.changes.fire();
       for (const entry of remembered) this.takeUp(entry).catch(this.faults.report);
-      this.subscriptions.push(watchProjects((cwd) => this.inTurn(() => this.notice(cwd)).catch(this.faults.report)));
     });
   }
 
@@ -86,8 +86,9 @@ export class Session implements vscode.Disposable {
   }
 
   private async startIn(cwd: string): Promise<void> {
-    const workspace = await findWorkspace({ cwd });
-    await this.engines.start(cwd, workspace !== undefined && (await isFinished(workspace)));
+    const workspace = await this.find(cwd);
+    const fresh = workspace !== undefined && (await isFinished(workspace));
+    await this.engines.start({ ...this.place(cwd), fresh });
     await this.show(cwd);
   }
 
@@ -100,22 +101,30 @@ export class Session implements vscode.Disposable {
   }
 
   private async carryOn(cwd: string, workspace: string): Promise<void> {
-    if (this.engines.of(cwd) || (await findWorkspace({ cwd })) !== workspace || (await isFinished(workspace))) return;
-    await this.engines.start(cwd, false);
+    if (this.engines.of(cwd) || (await this.find(cwd)) !== workspace || (await isFinished(workspace))) return;
+    await this.engines.start(this.place(cwd));
     if (this.run?.cwd === cwd) await this.show(cwd);
   }
 
   /** Follows a run that was started elsewhere, and lets go of one that was deleted. */
   private async notice(cwd: string): Promise<void> {
-    const before = this.newest.get(cwd);
-    const now = await this.look(cwd);
-    if (now !== before && (now || this.run?.cwd === cwd)) await this.show(cwd);
+    const workspace = await this.find(cwd);
+    if (workspace ? workspace !== this.run?.source.workspace : this.run?.cwd === cwd) await this.show(cwd);
   }
 
-  private async look(cwd: string): Promise<string | undefined> {
-    const workspace = await findWorkspace({ cwd });
-    this.newest.set(cwd, workspace);
-    return workspace;
+  /** The demo names its config and workspace, so that no variable of the environment can point it at the person's. */
+  private place(cwd: string): Place {
+    return cwd === this.demo ? { cwd, config: CONFIG_NAME, workspace: join('.reprise', 'runs', '1') } : { cwd };
+  }
+
+  private async find(cwd: string): Promise<string | undefined> {
+    try {
+      return await findWorkspace(this.place(cwd));
+    } catch (error) {
+      // A config that is still being written is worth a message only when a run is asked for.
+      if (error instanceof UsageError) return undefined;
+      throw error;
+    }
   }
 
   private async show(cwd: string): Promise<void> {
@@ -135,7 +144,7 @@ export class Session implements vscode.Disposable {
 
   private async open(cwd: string): Promise<ShownRun | undefined> {
     const engine = this.engines.of(cwd);
-    const workspace = await this.look(cwd);
+    const workspace = await this.find(cwd);
     const feed = engine ? engineFeed(engine) : workspace && (await readerFeed(workspace));
     if (!feed) return undefined;
     const name =

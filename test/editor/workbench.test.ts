@@ -163,6 +163,8 @@ const vsix = resolve(__dirname, '..', '..', 'reprise.vsix');
       await trust.waitFor();
       assert.equal(await ui.icon.count(), 0);
       await trust.click();
+      await ui.icon.waitFor();
+      await ui.command('View: Close All Editors');
       await ui.icon.click();
     });
 

@@ -53,6 +53,7 @@ export class Workbench {
       await this.page.locator('.quick-input-box input[placeholder*="Color Theme"]').waitFor();
       await this.pick(theme, theme);
       await this.dashboard.locator(`body[data-vscode-theme-kind="${kind}"]`).waitFor();
+      await this.page.locator('.part.statusbar').blur();
       await this.page.mouse.move(800, 890);
       await this.page.screenshot({ path: join(directory, `${name}-${suffix}.png`) });
     }
