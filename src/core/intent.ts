@@ -52,3 +52,7 @@ export const Intent = z.discriminatedUnion('kind', [
 ]);
 export type Intent = z.infer<typeof Intent>;
 export type IntentOf<Kind extends Intent['kind']> = Extract<Intent, { kind: Kind }>;
+
+export function statementOf({ hypothesis }: ProposalFields): string {
+  return typeof hypothesis === 'string' ? hypothesis : hypothesis.statement;
+}

@@ -1,6 +1,18 @@
 // The JSON that every surface shows. Types only, so that the webview can import it.
-import type { CallSite, Gain, Pause, Reproduction, Stop, Summary } from '../core/facts';
-import type { Direction } from '../core/settings';
+import type {
+  CallSite,
+  Fact,
+  Gain,
+  Hypothesis,
+  Pause,
+  Payload,
+  Reflection,
+  Reproduction,
+  Stage,
+  Stop,
+  Summary,
+} from '../core/facts';
+import type { Direction, Values } from '../core/settings';
 import type { CandidatePhase, RunPhase } from '../core/state';
 
 export type { CandidatePhase, RunPhase };
@@ -50,6 +62,7 @@ export interface Conclusion {
    */
   reason: string | null;
   primary: { metric: string; direction: Direction };
+  holdouts: string[];
   /** Null until frozen. */
   baseline: { commit: string; trials: number; failed_trials: number; metrics: Summary } | null;
   reproduction: Reproduction | null;
@@ -119,6 +132,8 @@ export interface Overview {
   leader: { candidate_id: string; statement: string; mean: number; trials: number } | null;
   /** Estimates; `remaining_ms` is null until a trial has finished, and both are null without a round limit. */
   progress: { trials_done: number; trials_expected: number | null; remaining_ms: number | null };
+  /** The most trials that the run can take, repairs and lost trials aside, and the disk that it is likely to need. */
+  bounds: { most_trials: number | null; expected_disk_bytes: number | null };
   /** Only the limits that are on. */
   budget: { resource: 'trials' | 'gpu_hours' | 'runtime_hours' | 'usd'; used: number; limit: number }[];
   running: { kind: 'trial' | CallSite; subject: string; since_ms: number }[];
@@ -153,4 +168,58 @@ export interface CallDetail extends CallRow {
   response: string | null;
   answer: unknown;
   error: string | null;
+}
+
+export interface RoundRow {
+  round: number;
+  parents: string[];
+  candidates: string[];
+  closed: boolean;
+  leader_id: string | null;
+  /** True when it moved the anchor, or suggested a move. */
+  improved: boolean;
+  frontier: string[];
+  reflection: Reflection | null;
+}
+
+export interface Rounds {
+  anchor_id: string;
+  frontier: string[];
+  rounds: RoundRow[];
+}
+
+export interface TrialRow {
+  submission_id: string;
+  job_id: string | null;
+  candidate_id: string;
+  commit: string;
+  stage: Stage;
+  seed: number;
+  status: 'reserved' | 'submitted' | 'succeeded' | 'failed' | 'lost';
+  error_class: string | null;
+  message: string | null;
+  notes: string[];
+  metrics: Values;
+  wall_ms: number | null;
+}
+
+export interface GateAttempt extends Payload<'gate_checked'> {
+  review: Payload<'gate_reviewed'>['review'] | null;
+}
+
+export interface CandidateDetail extends TreeRow {
+  hypothesis: Hypothesis;
+  root_cause: string | null;
+  rejected_at_phase: CandidatePhase | null;
+  bindings: {
+    parent_binding: Payload<'parent_binding'> | null;
+    verify_gate: { commit: string } | null;
+    trials: string[];
+    fold_state: { commit: string } | null;
+  };
+  gate_attempts: GateAttempt[];
+  /** Of its last attempt. */
+  diff: string | null;
+  jobs: TrialRow[];
+  timeline: Fact[];
 }

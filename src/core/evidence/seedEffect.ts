@@ -7,6 +7,7 @@ import { sampleOf, varianceOf } from './statistics';
 /** A coarse metric can tie on four seeds by chance, but hardly on this many. */
 const TRIALS_WHEN_TIED = 10;
 const REPEATS = 2;
+export const MOST_SEED_TRIALS = TRIALS_WHEN_TIED + REPEATS;
 /** Were the seed ignored, repeats would be this much steadier than different seeds about one time in fifty. */
 const STEADIER = 0.15;
 

@@ -58,7 +58,7 @@ function voidRecentTrials(state: State): void {
 
 export const runFolds = {
   baseline_restarted(state, basis) {
-    Object.assign(state, basis);
+    Object.assign(state, basis, { seed: basis.settings.evidence.seed ?? state.seed });
     abandonTrials(state, BASELINE);
     state.baseline = unmeasuredBaseline(basis.base.commit);
     state.alarm = null;

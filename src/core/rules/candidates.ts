@@ -2,7 +2,7 @@
 import { brokenBinding } from '../bindings';
 import { BASELINE, type Draft, draft, type Rejection, type Revision } from '../facts';
 import { clip } from '../format';
-import { activeCandidates, anchorOf, type Candidate, openRound, type State } from '../state';
+import { activeCandidates, anchorOf, type Candidate, callKey, openRound, type State } from '../state';
 import { pursueCall } from './calls';
 import { backoffMs, type Rule, reject } from './rule';
 
@@ -79,7 +79,10 @@ function verify(state: State, candidate: Candidate, landed: Revision, nowMs: num
     const { sha256 } = gate.diff;
     const known = state.reviews.get(sha256);
     if (known) return [draft(id, 'gate_reviewed', { attempt, sha256, review: known, reused: true })];
-    if (activeCandidates(state, 'VERIFY').find((other) => other.gate?.diff.sha256 === sha256) !== candidate) return [];
+    const isUnderReview = (other: Candidate) =>
+      other.gate?.diff.sha256 === sha256 &&
+      state.calls.get(callKey({ call_site: 'verify', subject: other.id }))?.running;
+    if (activeCandidates(state, 'VERIFY').some(isUnderReview)) return [];
     const giveUp = (detail: string) => [reject(candidate, { reason: 'verify', detail })];
     return pursueCall(state, nowMs, { call_site: 'verify', subject: id, attempt, giveUp });
   }

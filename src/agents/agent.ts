@@ -1,0 +1,37 @@
+import type { Question } from './question';
+
+export type Cause =
+  'binary_missing' | 'exit_non_zero' | 'timeout' | 'unparseable_answer' | 'crash' | 'stream_overflow' | 'port_error';
+
+/** Why there is no answer, and what that means for the run: wait it out, pause, or count an attempt. */
+export interface Failure {
+  status: 'outage' | 'fault' | 'failed';
+  cause: Cause;
+  message: string;
+  retry_after_ms?: number;
+}
+
+export interface Response {
+  /** Everything that it printed. */
+  raw: string;
+  /** The part that holds the answer. */
+  text: string;
+  tokens: number;
+  usd: number;
+  duration_ms: number;
+  failure: Failure | null;
+}
+
+export interface Request {
+  question: Question;
+  /** The call's own directory. Asking again with the same one adopts the first call rather than pay for a second. */
+  directory: string;
+  /** Where an implementer edits. */
+  worktree?: string;
+}
+
+/** An implementer or a model. */
+export interface Agent {
+  ask(request: Request, signal: AbortSignal): Promise<Response>;
+  cancel(directory: string): Promise<void>;
+}

@@ -1,0 +1,91 @@
+// Finding the answer in what a model printed. Nothing is repaired: a reply that was cut off is unusable.
+import * as z from 'zod';
+
+const ResultEvent = z.object({
+  type: z.string().optional(),
+  final: z.unknown().optional(),
+  result: z.unknown().optional(),
+  text: z.unknown().optional(),
+  message: z.unknown().optional(),
+  total_cost_usd: z.number().nonnegative().catch(0),
+  usage: z.record(z.string(), z.unknown()).catch({}),
+});
+
+const TOKEN_COUNTS = ['input_tokens', 'output_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'];
+
+export interface Reply {
+  text: string;
+  tokens: number;
+  usd: number;
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The text of the last result event if the output is a stream of JSON lines, else the output itself. */
+export function unwrapReply(output: string): Reply {
+  for (const line of [output, ...output.split('\n').reverse()]) {
+    const event = line.trimStart().startsWith('{') ? ResultEvent.safeParse(parseJson(line)).data : undefined;
+    if (!event || (event.type !== 'result' && event.final !== true)) continue;
+    const body = event.result ?? event.text ?? event.message ?? event;
+    return {
+      text: typeof body === 'string' ? body : JSON.stringify(body === event ? parseJson(line) : body),
+      tokens: TOKEN_COUNTS.reduce((sum, name) => sum + (Number(event.usage[name]) || 0), 0),
+      usd: event.total_cost_usd,
+    };
+  }
+  return { text: output, tokens: 0, usd: 0 };
+}
+
+/** Where the object that opens at `start` closes, or the end of the text if it never does. */
+function objectEnd(text: string, start: number): number {
+  let depth = 0;
+  let inString = false;
+  for (let i = start; i < text.length; i++) {
+    const character = text[i];
+    if (inString && character === '\\') i++;
+    else if (character === '"') inString = !inString;
+    else if (!inString && character === '{') depth++;
+    else if (!inString && character === '}' && --depth === 0) return i + 1;
+  }
+  return text.length;
+}
+
+/** The outermost objects that are not part of a thinking block. */
+function objectsIn(text: string): string[] {
+  let objects: string[] = [];
+  let isThinking = false;
+  const marks = /<(\/?)think(?:ing)?>|\{\s*"/gi;
+  for (let mark = marks.exec(text); mark; mark = marks.exec(text)) {
+    if (mark[1] !== undefined) {
+      // Some servers send only the closing tag, so whatever came before either tag was not the answer.
+      [objects, isThinking] = [[], mark[1] === ''];
+    } else if (!isThinking) {
+      marks.lastIndex = objectEnd(text, mark.index);
+      objects.push(text.slice(mark.index, marks.lastIndex));
+    }
+  }
+  return objects;
+}
+
+/** The last object that looks like an answer decides: an earlier one may be an example or a draft. */
+export function readAnswer<Shape extends z.ZodObject>(
+  text: string,
+  shape: Shape,
+): { answer: z.infer<Shape> } | { error: string } {
+  const objects = objectsIn(text);
+  const keys = Object.keys(shape.shape).map((key) => `"${key}"`);
+  const source = objects.findLast((object) => keys.some((key) => object.includes(key))) ?? objects.at(-1);
+  if (source === undefined) return { error: 'The reply holds no JSON object.' };
+  const value = parseJson(source);
+  if (value === undefined) return { error: 'The JSON object in the reply is malformed or cut off.' };
+  const parsed = shape.safeParse(value);
+  if (parsed.success) return { answer: parsed.data };
+  const issues = parsed.error.issues.slice(0, 5).map(({ path, message }) => `${path.join('.')}: ${message}`);
+  return { error: `The answer has the wrong shape. ${issues.join('; ')}` };
+}

@@ -1,0 +1,85 @@
+// `run`, `compare` and `demo`: three ways to start an engine, and one way to watch it.
+import { mkdtemp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { Engine } from '../../engine/engine';
+import { createDemo } from '../../operations/demo';
+import { placeIntent } from '../../operations/intents';
+import { startRun } from '../../operations/run';
+import { conclusionOf } from '../../views/conclusion';
+import type { Conclusion } from '../../views/contract';
+import { treeOf } from '../../views/tree';
+import { envelope } from '../../views/view';
+import { type CommonOptions, optionsOf, positiveNumber } from '../options';
+import { print, say } from '../output';
+import { Progress } from '../progress';
+import { conclusionText } from '../text/conclusion';
+
+interface WatchOptions {
+  timeout?: number;
+  wait?: boolean;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+function exitCodeOf({ status, measured_candidates }: Conclusion): number {
+  if (status !== 'finished') return 3;
+  return measured_candidates > 0 ? 0 : 1;
+}
+
+async function watch(engine: Engine, { timeout, wait = false, json }: WatchOptions & CommonOptions): Promise<void> {
+  const stopping = new AbortController();
+  // Only the first signal is caught: a second ends the process at once, which loses nothing either.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
+  if (timeout) setTimeout(() => stopping.abort(), Math.min(timeout * 1000, LONGEST_TIMER_MS)).unref();
+
+  if (engine.state.outcome) say(`The run in ${engine.workspace} is finished. "reprise run --new" starts another.\n`);
+  const progress = engine.state.outcome ? undefined : new Progress(engine, wait);
+  await engine.run({ signal: stopping.signal, wait }).finally(() => progress?.close());
+
+  const conclusion = conclusionOf(engine.state);
+  print(json, envelope(engine, 'conclusion', conclusion), () => conclusionText(conclusion, treeOf(engine.state)));
+  process.exitCode = exitCodeOf(conclusion);
+}
+
+function watched(command: Command): Command {
+  return command
+    .option('--timeout <seconds>', 'stop watching after this long; the run can be resumed', positiveNumber)
+    .option('--wait', 'stay through a pause rather than exit');
+}
+
+export function addRunCommands(program: Command): void {
+  watched(program.command('demo'))
+    .description('create the example repository and run it')
+    .argument('[dir]', 'a new or empty directory (default: a temporary one)')
+    .action(async (dir: string | undefined, _, command: Command) => {
+      const { config, workspace, ...options } = optionsOf<WatchOptions>(command);
+      const cwd = dir ? resolve(dir) : await mkdtemp(join(tmpdir(), 'reprise-demo-'));
+      await createDemo(cwd);
+      await watch(
+        await startRun({ cwd, config: config && resolve(config), workspace: workspace && resolve(workspace) }),
+        options,
+      );
+      say(`\nThe example is in ${cwd}. There, "reprise dump --help" lists what can be looked at.`);
+    });
+
+  watched(program.command('run'))
+    .description('start a run, or resume the newest, and print its conclusion')
+    .option('--new', 'start a new run')
+    .option('--resume', 'lift the pause, if the run is paused')
+    .action(async (_, command: Command) => {
+      const options = optionsOf<WatchOptions & { new?: boolean; resume?: boolean }>(command);
+      const engine = await startRun({ ...options, fresh: options.new });
+      if (options.resume && engine.state.pause) await placeIntent(engine.workspace, { kind: 'resume' });
+      await watch(engine, options);
+    });
+
+  watched(program.command('compare'))
+    .description('race git refs against the baseline, in a new run without a model')
+    .argument('<ref...>', 'branches, tags or commits')
+    .action(async (refs: string[], _, command: Command) => {
+      const options = optionsOf<WatchOptions>(command);
+      await watch(await startRun({ ...options, refs }), options);
+    });
+}

@@ -1,0 +1,38 @@
+import { Command, CommanderError } from 'commander';
+import { description, version } from '../../package.json';
+import { hasCode, messageOf, UsageError } from '../system/errors';
+import { addDumpCommand } from './commands/dump';
+import { addIntentCommands } from './commands/intents';
+import { addJobCommands } from './commands/jobs';
+import { addRunCommands } from './commands/run';
+import { addWorktreeCommands } from './commands/worktrees';
+import { chooseColour, inert, say } from './output';
+
+const program = new Command('reprise')
+  .description(description)
+  .version(version)
+  .option('--config <file>', 'the config (default: the nearest reprise.json)')
+  .option('--workspace <dir>', 'the run (default: the newest)')
+  .option('--json', 'print the result as JSON')
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+
+for (const add of [addRunCommands, addDumpCommand, addIntentCommands, addJobCommands, addWorktreeCommands])
+  add(program);
+
+chooseColour();
+// A reader such as `head` may leave early; that must not end a run.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on('error', (error) => {
+    if (!hasCode(error, 'EPIPE')) throw error;
+  });
+}
+
+program.parseAsync().catch((error: unknown) => {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else {
+    say(inert(messageOf(error)));
+    process.exitCode = error instanceof UsageError ? 2 : 1;
+  }
+});

@@ -1,0 +1,126 @@
+import type { Pause } from '../../core/facts';
+import { clip, counted, formatDuration, formatGain, formatValue } from '../../core/format';
+import type { Conclusion, Finalist, Tree } from '../../views/contract';
+import { indent, inert, oneLine, styled } from '../output';
+import { lineageText } from './lineage';
+import { table } from './table';
+
+/** A larger lineage is for `dump --tree`. */
+const MOST_ROWS = 40;
+
+const REASONS: Record<string, string> = {
+  single_mode: 'evidence.mode is "single", and one trial each cannot tell a gain from luck',
+  budget: 'the budget ran out before the test could end',
+  configured_baseline: 'the baseline was configured, not measured',
+  seed_has_no_effect: 'the script ignores its seed, so its noise is unknown',
+  test_failed: 'its lead did not hold on fresh seeds',
+  below_minimum_delta: 'its gain is below the minimum effective delta',
+  guardrail: 'it is worse on the guardrail',
+  unstable: 'one of its trials failed',
+};
+
+const REPRODUCTION = {
+  reproduced: () => styled('green', 'Reproduced:'),
+  not_reproduced: () => styled('red', 'Not reproduced:'),
+};
+
+function remedyFor({ action, reason }: Pause): string {
+  if (action === 'grant') {
+    return 'To go on: "reprise intents place grant --additional-<trials|gpu-hours|runtime-hours|usd> <n>", or "reprise intents place finish" to confirm the leader. Then "reprise run".';
+  }
+  const resume = '"reprise run --resume"';
+  if (reason === 'baseline_failed')
+    return `Commit a fix or edit the config, then "reprise run"; or ${resume} to try another seed.`;
+  return reason === 'not_reproduced' ? `To search from this baseline all the same: ${resume}.` : `To go on: ${resume}.`;
+}
+
+export function pauseText(pause: Pause): string {
+  return `${styled(['bold', 'yellow'], `Paused (${pause.reason}).`)} ${inert(pause.message).trimEnd()}\n${remedyFor(pause)}`;
+}
+
+function headline({ verdict, reason, finalist, pause, measured_candidates }: Conclusion): string {
+  if (pause) return pauseText(pause);
+  if (!verdict) return `${styled('bold', 'Not finished.')} "reprise run" goes on from here.`;
+  const id = finalist?.candidate_id;
+  const why = REASONS[reason ?? ''] ?? reason;
+  if (verdict === 'confirmed') return styled(['bold', 'green'], `Confirmed: ${id} is better than the baseline.`);
+  if (verdict === 'unconfirmed') return `${styled(['bold', 'yellow'], 'Unconfirmed:')} ${id} leads, but ${why}.`;
+  if (measured_candidates === 0) return `${styled('bold', 'Nothing to compare:')} no candidate was measured.`;
+  return `${styled('bold', 'No improvement:')} ${id ? `${id} led the race, but ${why}.` : 'no candidate leads the baseline.'}`;
+}
+
+function gainText(
+  { baseline, holdouts }: Conclusion,
+  { candidate_id, statement, gain, pairs, time_ratio }: Finalist,
+): string {
+  const rows = Object.entries(gain).map(([metric, value]) => {
+    const from = baseline?.metrics[metric]?.mean;
+    const label = oneLine(metric) + (holdouts.includes(metric) ? ' (holdout)' : '');
+    return [label, styled('bold', formatGain(value)), from === undefined ? '' : `from ${formatValue(from)}`];
+  });
+  const notes = [
+    pairs > 0 && `95% intervals, from ${counted(pairs, 'fresh seed')} a side.`,
+    time_ratio && `A trial takes ${time_ratio.toFixed(1)}× the baseline's time.`,
+  ];
+  const lines = [
+    !candidate_id.endsWith(statement) && clip(oneLine(statement), 300),
+    table(rows),
+    notes.filter(Boolean).join(' '),
+  ];
+  return indent(lines.filter(Boolean).join('\n'));
+}
+
+function caveatLines({ caveats, baseline, primary, verdict }: Conclusion): string[] {
+  const { holdout_disagrees, unseen_collapse_rate, earlier_finalists, detectable_gain } = caveats;
+  return [
+    holdout_disagrees.length > 0 &&
+      styled('yellow', `The holdout does not show the gain: ${oneLine(holdout_disagrees.join(', '))}.`),
+    detectable_gain &&
+      `A gain in ${oneLine(primary.metric)} below about ${formatValue(Number(detectable_gain.toPrecision(2)))} could have been missed.`,
+    unseen_collapse_rate &&
+      `A collapse on up to ${Math.round(100 * unseen_collapse_rate)}% of seeds could have gone unseen in so few trials.`,
+    verdict &&
+      earlier_finalists > 0 &&
+      `${counted(earlier_finalists, 'earlier run')} tested a finalist against this commit; each such test is another ${100 * caveats.alpha}% chance for luck.`,
+    baseline?.failed_trials &&
+      `The baseline failed on ${counted(baseline.failed_trials, 'seed')}, left out of its mean.`,
+  ].filter((line) => typeof line === 'string');
+}
+
+function spendText({ spend, stop }: Conclusion): string {
+  const parts = [
+    counted(spend.trials, 'trial'),
+    `${formatDuration(spend.runtime_hours * 3_600_000)} of compute`,
+    spend.tokens > 0 && counted(spend.tokens, 'token'),
+    spend.usd > 0 && `$${spend.usd.toFixed(2)}`,
+  ];
+  return `Spent ${parts.filter(Boolean).join(', ')}. ${oneLine(stop?.message ?? '')}`.trim();
+}
+
+export function reproductionText({ reproduction }: Conclusion): string | undefined {
+  if (!reproduction || reproduction.verdict === 'unpublished') return undefined;
+  return `${REPRODUCTION[reproduction.verdict]()} ${oneLine(reproduction.message)}`;
+}
+
+export function warningText(message: string): string {
+  return `${styled('yellow', 'Warning:')} ${inert(message)}`;
+}
+
+export function conclusionText(conclusion: Conclusion, tree: Tree): string {
+  const { finalist, verdict, notice, warnings, pause } = conclusion;
+  const sections = [
+    [headline(conclusion), verdict && finalist && gainText(conclusion, finalist)],
+    [pause?.reason !== 'not_reproduced' && reproductionText(conclusion)],
+    [tree.candidates.length > 0 && tree.candidates.length <= MOST_ROWS && lineageText(tree)],
+    [
+      ...warnings.map(({ message }) => warningText(message)),
+      ...caveatLines(conclusion),
+      spendText(conclusion),
+      notice && inert(notice),
+    ],
+  ];
+  return sections
+    .map((lines) => lines.filter(Boolean).join('\n'))
+    .filter(Boolean)
+    .join('\n\n');
+}

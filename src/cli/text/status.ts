@@ -1,0 +1,60 @@
+// Where a run stands, in a few lines.
+import { BASELINE } from '../../core/facts';
+import { clip, counted, formatDuration, formatValue } from '../../core/format';
+import type { Overview } from '../../views/contract';
+import { oneLine, styled } from '../output';
+
+const BAR_WIDTH = 24;
+const ACTIVITIES = {
+  trial: 'trial of',
+  land: 'landing',
+  verify: 'reviewing',
+  cand_analyze: 'analysing',
+  round_plan: 'planning',
+  round_reflect: 'reflecting on',
+};
+
+export function stageText({ phase, round, max_rounds, conclusion }: Overview): string {
+  if (phase === 'ROUNDS' && round > 0) return `Round ${round}${max_rounds > 0 ? ` of ${max_rounds}` : ''}`;
+  if (phase === 'CONFIRM')
+    return conclusion.finalist ? `Confirming ${conclusion.finalist.candidate_id} on fresh seeds` : 'Finishing';
+  return phase === 'FINISHED' ? 'Finished' : 'Measuring the baseline';
+}
+
+function progressText({ trials_done, trials_expected, remaining_ms }: Overview['progress']): string {
+  if (!trials_expected) return counted(trials_done, 'trial');
+  const filled = Math.round((BAR_WIDTH * trials_done) / trials_expected);
+  const bar = styled('cyan', '━'.repeat(filled)) + styled('dim', '─'.repeat(BAR_WIDTH - filled));
+  const left = remaining_ms ? `, about ${formatDuration(remaining_ms)} left` : '';
+  return `${bar} ${trials_done} of ${trials_expected > trials_done ? '~' : ''}${trials_expected} trials${left}`;
+}
+
+function leaderText({ leader, conclusion: { primary, baseline } }: Overview): string {
+  const from = baseline?.metrics[primary.metric]?.mean;
+  if (!leader || from === undefined) return 'Leader: none yet';
+  const value = `${oneLine(primary.metric)} ${formatValue(leader.mean)}`;
+  return `Leader: ${leader.candidate_id}, ${value} over ${counted(leader.trials, 'trial')} (baseline ${formatValue(from)})`;
+}
+
+export function waitingText({ call_site, subject, until_ms, message }: Overview['waiting'][number]): string {
+  const time = new Date(until_ms).toLocaleTimeString();
+  return `Waiting until ${time} to ask ${call_site} again for ${subject}: ${clip(oneLine(message), 200)}`;
+}
+
+export function decisionText({ kind, id, text }: Overview['decisions'][number]): string {
+  const command = kind === 'anchor' ? `anchor --candidate-id ${id}` : `approval --target ${id} --decision approve`;
+  return `For you to decide: ${clip(oneLine(text), 100)} ("reprise intents place ${command}")`;
+}
+
+export function statusText(overview: Overview): string {
+  const running = overview.running.map(
+    ({ kind, subject }) => `${ACTIVITIES[kind]} ${subject === BASELINE ? 'the baseline' : subject}`,
+  );
+  return [
+    `${styled('bold', stageText(overview))}  ${progressText(overview.progress)}`,
+    leaderText(overview),
+    running.length > 0 && styled('dim', clip(`Now: ${running.join(', ')}`, 200)),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}

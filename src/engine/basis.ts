@@ -1,0 +1,104 @@
+// What a run stands on, its config and its base commit, and what follows when either changes.
+import { dirname, relative, resolve, sep } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Config } from '../config/config';
+import { type Draft, draft, type Revision, type RunBasis, WORKSPACE } from '../core/facts';
+import { resumed } from '../core/rules/intents';
+import { warn } from '../core/rules/rule';
+import { FROZEN_KEYS, type Settings } from '../core/settings';
+import type { State } from '../core/state';
+import { mentions, repositoryRoot, resolveRevisions, uncommittedPaths } from '../git/repository';
+import { UsageError } from '../system/errors';
+import { sha256 } from '../system/files';
+import { earlierRuns } from './runs';
+
+const MOST_NAMED = 8;
+
+export function repositoryOf(workspace: string, config: Config, { runner }: Settings): Promise<string> {
+  return repositoryRoot(runner.repo === null ? dirname(config.file) : resolve(workspace, runner.repo));
+}
+
+/** The same wherever the repository is moved, and whatever keys it is given. */
+export function configDigest({ settings, implementer, model, priors, proposals, launchDir }: Config): string {
+  const agents = [implementer, model].map((agent) => agent && { ...agent, env: Object.keys(agent.env) });
+  return sha256(
+    JSON.stringify([settings, agents, priors, proposals]).replaceAll(JSON.stringify(launchDir).slice(1, -1), ''),
+  );
+}
+
+/** The settings that a run of this mode takes from the config. A comparison has no implementer and no model. */
+function settingsFor(mode: State['mode'], { settings }: Config): Settings {
+  if (mode === 'search') return settings;
+  const rounds = { ...settings.rounds, anchor: 'automatic' } as const;
+  return { ...settings, rounds, candidate: { ...settings.candidate, kind: null }, model: { kind: null } };
+}
+
+export async function baseOf(repo: string, { runner }: Settings): Promise<Revision> {
+  const [base] = await resolveRevisions(repo, [runner.base_ref]);
+  if (base) return base;
+  throw new UsageError(
+    `runner.base_ref: ${runner.base_ref} is not a commit of ${repo}. Commit the code that is to be measured.`,
+  );
+}
+
+export async function readBasis(
+  workspace: string,
+  repo: string,
+  config: Config,
+  mode: State['mode'],
+): Promise<RunBasis> {
+  const settings = settingsFor(mode, config);
+  const base = await baseOf(repo, settings);
+  const isPassed = settings.executor.command.some((argument) => /\{seed\}|REPRISE_SEED/.test(argument));
+  const earlier = await earlierRuns(config.launchDir, workspace);
+  return {
+    settings,
+    config_sha256: configDigest(config),
+    base,
+    takes_seed: isPassed || (await mentions(repo, base.commit, 'REPRISE_SEED')),
+    earlier_finalists: earlier.filter((run) => run.base.commit === base.commit && run.finalist_id !== null).length,
+  };
+}
+
+/** Says which of the user's changes the baseline does not have. The config is read from disk, so it is not one. */
+export async function uncommittedWarning(workspace: string, repo: string, config: Config): Promise<string | null> {
+  const own = [...config.ownPaths, workspace].map((path) => relative(repo, path).replaceAll(sep, '/'));
+  const links = config.settings.runner.link;
+  const isOwn = (path: string) => [...own, ...links].some((root) => path === root || path.startsWith(`${root}/`));
+  const paths = (await uncommittedPaths(repo)).filter((path) => !isOwn(path));
+  if (paths.length === 0) return null;
+  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : '';
+  return `Uncommitted changes are not part of the baseline: ${paths.slice(0, MOST_NAMED).join(', ')}${more}. Commit them to have them measured.`;
+}
+
+/** Until the baseline is frozen, a changed config or commit starts it again. */
+export function restartIfChanged(state: State, basis: RunBasis): Draft[] {
+  if (basis.config_sha256 === state.config_sha256 && basis.base.commit === state.base.commit) return [];
+  const liftsPause = state.pause && state.pause.reason !== 'requested';
+  return [draft(WORKSPACE, 'baseline_restarted', basis), ...(liftsPause ? [resumed()] : [])];
+}
+
+function editedKeys(key: string, frozen: unknown, edited: unknown): string[] {
+  if (isDeepStrictEqual(frozen, edited)) return [];
+  const isSection = (value: unknown): value is Record<string, unknown> => value?.constructor === Object;
+  if (!isSection(frozen) || !isSection(edited)) return [key];
+  return Object.keys({ ...frozen, ...edited }).flatMap((name) =>
+    editedKeys(`${key}.${name}`, frozen[name], edited[name]),
+  );
+}
+
+/** Afterwards, edits to what the baseline depends on are named and ignored, and the others are taken up. */
+export function adoptEdits(state: State, config: Config): Draft[] {
+  const config_sha256 = configDigest(config);
+  if (config_sha256 === state.config_sha256) return [];
+  const edited = settingsFor(state.mode, config);
+  const frozen = Object.fromEntries(FROZEN_KEYS.map((key) => [key, state.settings[key]]));
+  const { baseline, max_rounds } = state.settings.rounds;
+  const settings = { ...edited, ...frozen, rounds: { ...edited.rounds, baseline, max_rounds } };
+  const ignored = editedKeys('', settings, JSON.parse(JSON.stringify(edited))).map((key) => key.slice(1));
+  const message = `${ignored.join(', ')} changed after the baseline was frozen. This run keeps what it began with; a new run takes the change.`;
+  return [
+    draft(WORKSPACE, 'settings_changed', { settings, config_sha256 }),
+    ...warn(state, 'frozen_key_edited', ignored.length > 0 ? message : null),
+  ];
+}

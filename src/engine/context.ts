@@ -1,0 +1,62 @@
+import { join, resolve } from 'node:path';
+import type { Agent } from '../agents/agent';
+import { CommandAgent } from '../agents/command';
+import type { Config } from '../config/config';
+import type { Draft } from '../core/facts';
+import type { Settings } from '../core/settings';
+import type { State } from '../core/state';
+import type { Executor } from '../executors/executor';
+import { LocalExecutor } from '../executors/local';
+import { Checkouts } from '../git/checkouts';
+import type { Supervisor } from '../supervisor/client';
+import { type Redact, redactor } from '../system/secrets';
+
+/** The outside world, as effects see it. */
+export interface Context {
+  workspace: string;
+  repo: string;
+  config: Config;
+  executor: Executor;
+  implementer: Agent | null;
+  model: Agent | null;
+  checkouts: Checkouts;
+  redact: Redact;
+}
+
+/** How an effect ended. */
+export interface Completion {
+  /** Asked when the facts are recorded, since the run may have moved on while the effect ran. */
+  facts(state: State): Draft[];
+  /** Clears away what would let the effect be adopted, once its facts are durable. */
+  cleanUp?(): Promise<void>;
+}
+
+export function createContext(
+  workspace: string,
+  repo: string,
+  config: Config,
+  settings: Settings,
+  supervisor: Supervisor,
+): Context {
+  const { implementer, model, secretEnv } = config;
+  const redact = redactor(process.env, secretEnv, implementer?.env ?? {}, model?.env ?? {});
+  return {
+    workspace,
+    repo,
+    config,
+    executor: new LocalExecutor({ workspace, repo, settings, secretEnv, supervisor, redact }),
+    implementer: implementer && new CommandAgent(implementer, supervisor),
+    model: model && new CommandAgent(model, supervisor),
+    checkouts: new Checkouts(repo, join(workspace, 'checkouts'), settings.runner.link),
+    redact,
+  };
+}
+
+export function worktreeOf(workspace: string, state: State, candidateId: string): string {
+  return resolve(workspace, state.settings.runner.dir, candidateId);
+}
+
+/** Keeps an attempt's commit from being collected, whatever happens to its worktree or branch. */
+export function refOf(state: State, candidateId: string, attempt: number): string {
+  return `refs/reprise/${state.run_id}/${candidateId}/a${attempt}`;
+}

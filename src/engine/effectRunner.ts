@@ -1,0 +1,72 @@
+import { setMaxListeners } from 'node:events';
+import type { Effect } from '../core/effects';
+import type { Draft } from '../core/facts';
+import { pause } from '../core/rules/rule';
+import type { State } from '../core/state';
+import { hasCode, messageOf } from '../system/errors';
+import type { Completion } from './context';
+
+type Perform = (effect: Effect, signal: AbortSignal) => Promise<Completion>;
+
+/** Starts each effect once, and holds what it ended with until the tick records it. */
+export class EffectRunner {
+  private readonly running = new Map<string, Promise<void>>();
+  private readonly ended = new Map<string, Completion | { error: unknown }>();
+  /** Still listed, but not to be started again: it led to no fact, or it failed and the run is paused for that. */
+  private readonly spent = new Map<string, 'done' | 'failed'>();
+  private readonly stopping = new AbortController();
+
+  constructor(
+    private readonly perform: Perform,
+    private readonly onEnd: () => void,
+  ) {
+    setMaxListeners(0, this.stopping.signal);
+  }
+
+  get isIdle(): boolean {
+    return this.running.size === 0;
+  }
+
+  start(effects: Effect[], isPaused: boolean): void {
+    const listed = new Set(effects.map(({ id }) => id));
+    for (const [id, how] of this.spent) if (!listed.has(id) || (how === 'failed' && !isPaused)) this.spent.delete(id);
+    for (const effect of effects) {
+      if (!this.running.has(effect.id) && !this.spent.has(effect.id)) this.running.set(effect.id, this.run(effect));
+    }
+  }
+
+  /** Records the facts of the effects that have ended, and returns those with something left to clean up. */
+  harvest(state: State, record: (drafts: Draft[]) => void, redact: (text: string) => string): Completion[] {
+    const completions: Completion[] = [];
+    for (const [id, end] of this.ended) {
+      this.ended.delete(id);
+      this.running.delete(id);
+      if ('error' in end) {
+        this.spent.set(id, 'failed');
+        const reason = hasCode(end.error, 'ENOSPC', 'EDQUOT') ? 'disk_full' : 'fault';
+        if (!state.outcome) record([pause(reason, redact(messageOf(end.error)))]);
+        continue;
+      }
+      const drafts = end.facts(state);
+      if (drafts.length === 0) this.spent.set(id, 'done');
+      record(drafts);
+      completions.push(end);
+    }
+    return completions;
+  }
+
+  /** Stops waiting for jobs and calls, which go on without us, and lets git finish what it has begun. */
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await Promise.all(this.running.values());
+  }
+
+  private async run(effect: Effect): Promise<void> {
+    try {
+      this.ended.set(effect.id, await this.perform(effect, this.stopping.signal));
+    } catch (error) {
+      this.ended.set(effect.id, { error });
+    }
+    this.onEnd();
+  }
+}

@@ -1,0 +1,105 @@
+// One call to an implementer or a model, from its question to its record in the audit.
+import { readFile, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Agent, Failure } from '../../agents/agent';
+import { fileCall } from '../../agents/audit';
+import { buildQuestion, type Question } from '../../agents/question';
+import { type Artifact, draft, WORKSPACE } from '../../core/facts';
+import { clip } from '../../core/format';
+import { isWanted } from '../../core/rules/calls';
+import { type Call, callId, candidateOf, type State } from '../../core/state';
+import { resetWorktree, worktreePatch } from '../../git/worktrees';
+import { writeArtifact } from '../../store/artifacts';
+import { ifExists } from '../../system/errors';
+import { writeAtomic } from '../../system/files';
+import { type Completion, type Context, worktreeOf } from '../context';
+import { SITES, startingCommit } from './sites';
+
+function directoryOf({ workspace }: Context, call: Call): string {
+  return join(workspace, 'calls', callId(call).replaceAll('/', '+'));
+}
+
+function agentFor(context: Context, call: Call): Agent {
+  const key = call.call_site === 'land' ? 'candidate' : 'model';
+  const agent = key === 'candidate' ? context.implementer : context.model;
+  if (!agent) throw new Error(`The call ${callId(call)} needs the config's "${key}", which is gone.`);
+  return agent;
+}
+
+/** The question is saved before it is put, so that after a crash the answer is filed with what was really asked. */
+async function questionFor(context: Context, state: State, call: Call): Promise<Question> {
+  const file = join(directoryOf(context, call), 'question.json');
+  const saved = await ifExists(readFile(file, 'utf8'));
+  if (saved) return JSON.parse(saved);
+  const facts = await SITES[call.call_site].prepare(context, state, call.subject);
+  const question = await buildQuestion(call, facts, context.config.promptsDir, context.redact);
+  await writeAtomic(file, JSON.stringify(question));
+  return question;
+}
+
+async function setAsideEdits(
+  context: Context,
+  state: State,
+  call: Call,
+  worktree: string,
+): Promise<Artifact | undefined> {
+  const since = startingCommit(candidateOf(state, call.subject));
+  const patch = await worktreePatch(context.repo, worktree, since);
+  if (!patch) return undefined;
+  const artifact = await writeArtifact(
+    context.workspace,
+    `partial/${call.subject}/${call.ref}.patch`,
+    context.redact(patch),
+  );
+  await resetWorktree(context.repo, worktree, since);
+  return artifact;
+}
+
+export async function makeCall(context: Context, state: State, call: Call, signal: AbortSignal): Promise<Completion> {
+  const { workspace, redact } = context;
+  const { call_site, subject, ref } = call;
+  const directory = directoryOf(context, call);
+  const worktree = call_site === 'land' ? worktreeOf(workspace, state, subject) : undefined;
+  const question = await questionFor(context, state, call);
+  const response = await agentFor(context, call).ask({ question, directory, worktree }, signal);
+
+  const reading = response.failure
+    ? undefined
+    : await SITES[call_site].read(context, state, subject, redact(response.text));
+  const usable = reading && 'answer' in reading ? reading : undefined;
+  const failure: Failure | null =
+    reading && 'error' in reading
+      ? { status: 'failed', cause: 'unparseable_answer', message: reading.error }
+      : response.failure;
+  const error = failure && { cause: failure.cause, message: clip(redact(failure.message), 2000) };
+  const record = await fileCall(workspace, {
+    ...question,
+    status: failure ? 'model_unavailable' : 'ok',
+    answer: usable?.answer ?? null,
+    response: redact(response.raw),
+    error,
+    partial_patch: failure && worktree ? await setAsideEdits(context, state, call, worktree) : undefined,
+  });
+
+  const finished = draft(state.candidates.has(subject) ? subject : WORKSPACE, 'call_finished', {
+    call_site,
+    subject,
+    ref,
+    status: failure?.status ?? 'ok',
+    cause: error?.cause ?? null,
+    message: error?.message ?? null,
+    retry_after_ms: failure?.retry_after_ms ?? 0,
+    tokens: response.tokens,
+    usd: response.usd,
+    duration_ms: response.duration_ms,
+    record,
+  });
+  return {
+    facts: (now) => [finished, ...(usable && isWanted(now, call) ? usable.facts(now) : [])],
+    cleanUp: () => rm(directory, { recursive: true, force: true }),
+  };
+}
+
+export function cancelCall(context: Context, call: Call): Promise<void> {
+  return agentFor(context, call).cancel(directoryOf(context, call));
+}

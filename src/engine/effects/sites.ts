@@ -1,0 +1,122 @@
+// The five call sites: what each asks, and the facts that its answer leads to.
+import { ANSWERS } from '../../agents/answers';
+import { analysisFacts, landFacts, roundFacts, verifyFacts } from '../../agents/facts';
+import { readAnswer } from '../../agents/reply';
+import { type CallSite, type Draft, draft, WORKSPACE } from '../../core/facts';
+import { clip } from '../../core/format';
+import { plan } from '../../core/rules/proposals';
+import { armOf, type Candidate, candidateOf, type Round, type State } from '../../core/state';
+import { onSurface } from '../../gate/surface';
+import { readSources } from '../../git/repository';
+import { commitWorktree, resetWorktree } from '../../git/worktrees';
+import { readArtifact } from '../../store/artifacts';
+import { type Context, refOf, worktreeOf } from '../context';
+
+/** A usable answer with its facts, or why it is refused. */
+export type Reading = { answer: unknown; facts(state: State): Draft[] } | { error: string };
+
+interface Site {
+  /** Runs once, before the question is put. */
+  prepare(context: Context, state: State, subject: string): Promise<object>;
+  read(context: Context, state: State, subject: string, text: string): Promise<Reading>;
+}
+
+const MOST_SOURCE_BYTES = 120_000;
+
+function currentRound(state: State): Round {
+  return state.rounds.at(-1) as Round;
+}
+
+/** Where the implementer starts: a repair goes on from the refused attempt. */
+export function startingCommit({ landed, parent }: Candidate): string {
+  return (landed ?? parent)?.commit ?? '';
+}
+
+async function describeRound({ repo, config }: Context, state: State): Promise<object> {
+  const round = currentRound(state);
+  const { surface } = state.settings;
+  const commit = armOf(state, round.parents[0] as string).commit ?? state.base.commit;
+  const source = surface ? await readSources(repo, commit, onSurface(surface), MOST_SOURCE_BYTES) : null;
+  return { ...roundFacts(state, round, config.priors), surface_source: source };
+}
+
+function differenceNote(reported: string[] | undefined, changed: string[]): string | null {
+  if (!reported || [...reported].sort().join('\n') === [...changed].sort().join('\n')) return null;
+  return clip(`The implementer reported [${reported.join(', ')}], but git saw [${changed.join(', ')}].`, 2000);
+}
+
+export const SITES: Record<CallSite, Site> = {
+  land: {
+    async prepare({ repo, workspace }, state, id) {
+      const candidate = candidateOf(state, id);
+      await resetWorktree(repo, worktreeOf(workspace, state, id), startingCommit(candidate));
+      return landFacts(state, candidate);
+    },
+    async read({ repo, workspace }, state, id, text) {
+      const { attempt, parent, hypothesis } = candidateOf(state, id);
+      const { commit, tree, files } = await commitWorktree({
+        repo,
+        path: worktreeOf(workspace, state, id),
+        parent: parent?.commit ?? '',
+        ref: refOf(state, id, attempt),
+        message: `${id}: ${hypothesis.statement}`,
+      });
+      const reading = readAnswer(text, ANSWERS.land);
+      const answer = 'answer' in reading ? reading.answer : {};
+      return {
+        answer,
+        facts: () => [draft(id, 'landed', { commit, tree, attempt, note: differenceNote(answer.files, files) })],
+      };
+    },
+  },
+
+  verify: {
+    async prepare({ workspace }, state, id) {
+      const candidate = candidateOf(state, id);
+      return verifyFacts(state, candidate, candidate.gate ? await readArtifact(workspace, candidate.gate.diff) : '');
+    },
+    async read(_, state, id, text) {
+      const reading = readAnswer(text, ANSWERS.verify);
+      if ('error' in reading) return reading;
+      const { attempt, gate } = candidateOf(state, id);
+      const reviewed = { attempt, sha256: gate?.diff.sha256 ?? '', review: reading.answer, reused: false };
+      return { ...reading, facts: () => [draft(id, 'gate_reviewed', reviewed)] };
+    },
+  },
+
+  cand_analyze: {
+    prepare: async (_, state, id) => analysisFacts(state, candidateOf(state, id)),
+    async read(_context, _state, id, text) {
+      const reading = readAnswer(text, ANSWERS.cand_analyze);
+      if ('error' in reading) return reading;
+      return { ...reading, facts: () => [draft(id, 'candidate_done', { ...reading.answer, note: null })] };
+    },
+  },
+
+  round_plan: {
+    prepare: describeRound,
+    async read(_context, state, _subject, text) {
+      const reading = readAnswer(text, ANSWERS.round_plan);
+      if ('error' in reading) return reading;
+      const { hypotheses } = reading.answer;
+      const { round, parents } = currentRound(state);
+      const most = state.settings.rounds.candidates_per_round;
+      if (hypotheses.length > most)
+        return { error: `The plan has ${hypotheses.length} hypotheses, and at most ${most} fit.` };
+      const stray = hypotheses.find(({ parent_id }) => parent_id !== undefined && !parents.includes(parent_id));
+      if (stray) return { error: `${stray.parent_id} is not one of this round's parents: ${parents.join(', ')}.` };
+      const planned = draft(WORKSPACE, 'round_planned', { round });
+      return { ...reading, facts: (now) => [...plan(now, round, parents, hypotheses), planned] };
+    },
+  },
+
+  round_reflect: {
+    prepare: describeRound,
+    async read(_context, state, _subject, text) {
+      const reading = readAnswer(text, ANSWERS.round_reflect);
+      if ('error' in reading) return reading;
+      const { round } = currentRound(state);
+      return { ...reading, facts: () => [draft(WORKSPACE, 'round_reflected', { round, ...reading.answer })] };
+    },
+  },
+};

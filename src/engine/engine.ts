@@ -1,0 +1,182 @@
+import { mkdirSync, watch } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import type { Config } from '../config/config';
+import { loadConfig } from '../config/load';
+import { decide, nextDueMs } from '../core/decide';
+import { effectsOf } from '../core/effects';
+import type { Draft, Pause } from '../core/facts';
+import type { Intent, ProposalFields } from '../core/intent';
+import { consumeIntent, refuseIntent, resumed } from '../core/rules/intents';
+import { warn } from '../core/rules/rule';
+import type { State } from '../core/state';
+import type { RunSource } from '../store/history';
+import type { Writer } from '../store/writer';
+import { Supervisor } from '../supervisor/client';
+import { ifExists, UsageError } from '../system/errors';
+import { type Context, createContext } from './context';
+import { EffectRunner } from './effectRunner';
+import { takeUpConfig } from './footing';
+import { Housekeeping } from './housekeeping';
+import { fileIntent, type PendingIntent, pendingDirectory, pendingIntents } from './intentFiles';
+import { perform } from './perform';
+import { resolveRefs } from './refs';
+
+/** Pauses that ask for a repair rather than a decision: starting the run again says that it has been made. */
+const LIFTED_BY_RESTART: Pause['reason'][] = ['missing_program', 'disk_full', 'fault', 'outage', 'call_failed'];
+
+export interface RunOptions {
+  signal: AbortSignal;
+  /** Stay through a pause, rather than return once nothing is in flight. */
+  wait: boolean;
+}
+
+/** The tick: records what has happened, decides, makes that durable, and only then acts on it. */
+export class Engine implements RunSource {
+  private readonly listeners = new Set<() => void>();
+  private readonly housekeeping = new Housekeeping();
+  private readonly effects = new EffectRunner(
+    (effect, signal) => perform(this.context, this.state, effect, signal),
+    () => this.wake(),
+  );
+  private pending: PendingIntent[] = [];
+  private lookAroundAtMs = 0;
+  private configSeenMs: number | undefined;
+  private wake = () => {};
+
+  private constructor(
+    private readonly writer: Writer,
+    private readonly supervisor: Supervisor,
+    private context: Context,
+  ) {}
+
+  /** Takes over the writer, and starts its run if it has none. */
+  static async open(writer: Writer, config: Config, compared?: ProposalFields[]): Promise<Engine> {
+    const repo = await takeUpConfig(writer, config, compared);
+    const supervisor = new Supervisor();
+    const context = createContext(writer.workspace, repo, config, (writer.state as State).settings, supervisor);
+    const engine = new Engine(writer, supervisor, context);
+    const { pause } = engine.state;
+    await engine.consumeIntents(false);
+    if (pause && pause === engine.state.pause && LIFTED_BY_RESTART.includes(pause.reason)) engine.record([resumed()]);
+    engine.record(warn(engine.state, 'config_invalid', null));
+    await writer.commit();
+    return engine;
+  }
+
+  get workspace(): string {
+    return this.writer.workspace;
+  }
+
+  get state(): State {
+    return this.writer.state as State;
+  }
+
+  get cursor(): number {
+    return this.writer.cursor;
+  }
+
+  onChange(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Ticks until the run is finished, the signal aborts or a pause ends it; then releases the workspace. */
+  async run({ signal, wait }: RunOptions): Promise<void> {
+    const wake = () => this.wake();
+    signal.addEventListener('abort', wake);
+    mkdirSync(pendingDirectory(this.workspace), { recursive: true });
+    // Without the watcher, as on a network disk, intents are still seen every `interval_ms`.
+    const watcher = watch(pendingDirectory(this.workspace), () => {
+      this.lookAroundAtMs = 0;
+      wake();
+    }).on('error', () => {});
+    try {
+      while (!signal.aborted) {
+        const woken = new Promise<void>((resolve) => (this.wake = resolve));
+        const decidedAtMs = await this.tick();
+        if (this.effects.isIdle && (this.state.outcome || (this.state.pause && !wait))) break;
+        const timer = setTimeout(wake, Math.min(this.lookAroundAtMs, nextDueMs(this.state, decidedAtMs)) - Date.now());
+        await woken;
+        clearTimeout(timer);
+      }
+    } finally {
+      signal.removeEventListener('abort', wake);
+      watcher.close();
+      await this.effects.stop();
+      this.supervisor.close();
+      await this.writer.close();
+    }
+  }
+
+  private record(drafts: Draft[], nowMs = Date.now()): void {
+    this.writer.record(drafts, nowMs);
+  }
+
+  private async tick(): Promise<number> {
+    const { state, cursor } = this;
+    if (Date.now() >= this.lookAroundAtMs) {
+      this.lookAroundAtMs = Date.now() + this.context.config.intervalMs;
+      await this.consumeIntents(await this.isConfigInDoubt());
+    }
+    const completions = this.effects.harvest(state, (drafts) => this.record(drafts), this.context.redact);
+    const nowMs = Date.now();
+    for (let drafts = decide(state, nowMs); drafts.length > 0; drafts = decide(state, nowMs))
+      this.record(drafts, nowMs);
+    await this.writer.commit();
+
+    this.effects.start(effectsOf(state), state.pause !== null);
+    await Promise.all(completions.map((completion) => completion.cleanUp?.()));
+    await this.housekeeping.sync(this.context, state);
+    await this.fileAnsweredIntents();
+    if (this.cursor !== cursor) for (const listener of this.listeners) listener();
+    return nowMs;
+  }
+
+  /** True when the file was saved since the last look, or a failed baseline may have been mended by a commit. */
+  private async isConfigInDoubt(): Promise<boolean> {
+    const seenMs = this.configSeenMs;
+    this.configSeenMs = (await ifExists(stat(this.context.config.file)))?.mtimeMs;
+    return (
+      seenMs !== undefined &&
+      (seenMs !== this.configSeenMs || (this.state.pause !== null && !this.state.baseline.frozen))
+    );
+  }
+
+  private async reloadConfig(): Promise<void> {
+    try {
+      const config = await loadConfig(this.context.config);
+      const repo = await takeUpConfig(this.writer, config);
+      this.context = createContext(this.workspace, repo, config, this.state.settings, this.supervisor);
+      this.record(warn(this.state, 'config_invalid', null));
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      this.record(
+        warn(this.state, 'config_invalid', `The run goes on with the config as it last was. ${error.message}`),
+      );
+    }
+  }
+
+  private async consumeIntents(reload: boolean): Promise<void> {
+    const { state } = this;
+    this.pending = await pendingIntents(this.workspace);
+    const fresh = this.pending.filter(({ id }) => !state.intents.has(id) && !state.held.has(id));
+    const intents = fresh.flatMap(({ intent }): Intent[] => ('error' in intent ? [] : [intent]));
+    const refs = await resolveRefs(this.context.repo, state.run_id, intents);
+    for (const { id, kind, intent } of fresh) {
+      if (!('error' in intent)) this.record(consumeIntent(state, intent, refs.get(intent) ?? null, Date.now()));
+      else if (!intent.mayBeUnfinished) this.record([refuseIntent(id, kind, intent.error)]);
+    }
+    // Whatever the pause asked for may have been done in the config or by a commit.
+    if (reload || intents.some(({ kind }) => kind === 'resume')) await this.reloadConfig();
+  }
+
+  private async fileAnsweredIntents(): Promise<void> {
+    const waiting: PendingIntent[] = [];
+    for (const pending of this.pending) {
+      const outcome = this.state.intents.get(pending.id);
+      if (outcome) await fileIntent(this.workspace, pending, outcome);
+      else waiting.push(pending);
+    }
+    this.pending = waiting;
+  }
+}

@@ -1,0 +1,55 @@
+// Files that follow from the facts. Each step can be repeated, so a crash between a fact and its file loses nothing.
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { State } from '../core/state';
+import { writeAtomic } from '../system/files';
+import type { Context } from './context';
+
+const asFile = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
+
+export class Housekeeping {
+  private experiences = 0;
+  private suggestion: string | null | undefined;
+  private sweptRounds = 0;
+  private isSweptUp = false;
+
+  async sync(context: Context, state: State): Promise<void> {
+    await this.writeExperiences(context, state);
+    await this.writeSuggestion(context, state);
+    await this.discardOutputs(context, state);
+    if (state.outcome && !this.isSweptUp) await context.checkouts.removeAll();
+    this.isSweptUp = state.outcome !== null;
+  }
+
+  private async writeExperiences({ workspace }: Context, { experiences }: State): Promise<void> {
+    if (experiences.size === this.experiences) return;
+    for (const experience of [...experiences.values()].slice(this.experiences)) {
+      await writeAtomic(join(workspace, 'experiences', `${experience.experience_id}.json`), asFile(experience));
+    }
+    this.experiences = experiences.size;
+  }
+
+  private async writeSuggestion({ workspace }: Context, { suggested_anchor: suggested }: State): Promise<void> {
+    if ((suggested?.candidate_id ?? null) === this.suggestion) return;
+    const directory = join(workspace, 'anchor-pending');
+    await rm(directory, { recursive: true, force: true });
+    if (suggested) await writeAtomic(join(directory, `${suggested.candidate_id}.json`), asFile(suggested));
+    this.suggestion = suggested?.candidate_id ?? null;
+  }
+
+  /** A round's leader may yet be the finalist, so it keeps its files until the run ends. */
+  private async discardOutputs({ executor }: Context, state: State): Promise<void> {
+    if (state.settings.runner.keep_outputs === 'all' || this.isSweptUp) return;
+    const closed = state.outcome ? state.rounds.length : state.rounds.length - (state.rounds.at(-1)?.closed ? 0 : 1);
+    const rounds = state.rounds.slice(state.outcome ? 0 : this.sweptRounds, closed);
+    this.sweptRounds = Math.max(0, closed);
+    if (rounds.length === 0) return;
+    const leaders = state.outcome ? [state.finalist_id] : rounds.map((round) => round.race?.leader);
+    const kept = new Set([...state.anchors, ...leaders]);
+    const swept = new Set(rounds.flatMap((round) => round.members).filter((id) => !kept.has(id)));
+    for (const job of await executor.list()) {
+      if (swept.has(job.candidate_id) && !state.trials.has(job.submission_id))
+        await executor.discardOutputs(job.submission_id);
+    }
+  }
+}

@@ -1,0 +1,29 @@
+import type { Effect } from '../core/effects';
+import type { State } from '../core/state';
+import type { Completion, Context } from './context';
+import { cancelCall, makeCall } from './effects/calls';
+import { checkCandidate } from './effects/gate';
+import { checkLinks } from './effects/links';
+import { collectTrial, submitTrial } from './effects/trials';
+
+/** A cancellation leads to no fact of its own: what it stops does, when it is collected. */
+const NO_FACTS: Completion = { facts: () => [] };
+
+export function perform(context: Context, state: State, effect: Effect, signal: AbortSignal): Promise<Completion> {
+  switch (effect.kind) {
+    case 'submit':
+      return submitTrial(context, state, effect.trial);
+    case 'collect':
+      return collectTrial(context, state, effect.trial, signal);
+    case 'cancel':
+      return context.executor.cancel(effect.trial.submission_id).then(() => NO_FACTS);
+    case 'call':
+      return makeCall(context, state, effect.call, signal);
+    case 'cancel_call':
+      return cancelCall(context, effect.call).then(() => NO_FACTS);
+    case 'check':
+      return checkCandidate(context, state, effect.candidate);
+    case 'check_links':
+      return checkLinks(context, state);
+  }
+}

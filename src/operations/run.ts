@@ -1,0 +1,75 @@
+import type { Config } from '../config/config';
+import type { ProposalFields } from '../core/intent';
+import type { State } from '../core/state';
+import { baseOf, configDigest, repositoryOf } from '../engine/basis';
+import { Engine } from '../engine/engine';
+import { createWorkspace, nextRunDirectory, runDirectories } from '../engine/runs';
+import { requireLinks } from '../git/placeLinks';
+import { resolveRevisions } from '../git/repository';
+import { hasFacts } from '../store/history';
+import { openWriter } from '../store/writer';
+import { UsageError } from '../system/errors';
+import { namedWorkspace, type Place, requireConfig } from './workspace';
+
+export interface StartRequest extends Place {
+  /** A new run, even if there is one to resume. */
+  fresh?: boolean;
+  /** A new run without a model, which races these git refs. */
+  refs?: string[];
+}
+
+async function chooseWorkspace(request: StartRequest, config: Config, fresh: boolean): Promise<string> {
+  const named = namedWorkspace(request, config);
+  const newest = named ?? (await runDirectories(config.launchDir)).at(-1);
+  if (newest && !(fresh && (await hasFacts(newest)))) return newest;
+  if (named) throw new UsageError(`${named} already holds a run. Give --workspace a new directory.`);
+  return nextRunDirectory(config.launchDir);
+}
+
+/** Refuses what can be seen to be wrong before anything is created. */
+async function checkNewRun(workspace: string, config: Config, proposals: ProposalFields[]): Promise<void> {
+  const repo = await repositoryOf(workspace, config, config.settings);
+  const refs = proposals.flatMap(({ ref }) => ref ?? []);
+  const [revisions] = await Promise.all([
+    refs.length > 0 ? resolveRevisions(repo, refs) : [],
+    baseOf(repo, config.settings),
+  ]);
+  const problems = refs.filter((_, i) => !revisions[i]).map((ref) => `${ref} is not a commit of ${repo}.`);
+  if (problems.length > 0) throw new UsageError(problems.join('\n'));
+  await requireLinks(repo, config.settings.runner.link);
+}
+
+async function refuseIfOutdated(workspace: string, state: State, config: Config): Promise<void> {
+  const changed = async () => {
+    if (configDigest(config) !== state.config_sha256) return 'config';
+    const base = await baseOf(await repositoryOf(workspace, config, state.settings), state.settings);
+    return base.commit === state.base.commit ? undefined : 'commit';
+  };
+  const what = await changed();
+  if (what)
+    throw new UsageError(
+      `The run in ${workspace} is finished, and the ${what} has changed since. Use --new to start another.`,
+    );
+}
+
+/** Starts a run, or resumes the newest. The engine holds the workspace until its `run` returns. */
+export async function startRun(request: StartRequest): Promise<Engine> {
+  const config = await requireConfig(request);
+  const compared = request.refs && [...new Set(request.refs)].map((ref) => ({ hypothesis: ref, ref }));
+  const fresh = Boolean(request.fresh || compared);
+  const workspace = await chooseWorkspace(request, config, fresh);
+  if (!(await hasFacts(workspace))) {
+    await checkNewRun(workspace, config, compared ?? config.proposals);
+    await createWorkspace(workspace);
+  }
+
+  const writer = await openWriter(workspace);
+  try {
+    if (fresh && writer.state) throw new UsageError(`Another run has just started in ${workspace}.`);
+    if (writer.state?.outcome) await refuseIfOutdated(workspace, writer.state, config);
+    return await Engine.open(writer, config, compared);
+  } catch (error) {
+    await writer.close();
+    throw error;
+  }
+}

@@ -1,0 +1,42 @@
+import { resolve } from 'node:path';
+import type { Config } from '../config/config';
+import { loadConfig } from '../config/load';
+import { locateConfig } from '../config/locate';
+import { nextRunDirectory, runDirectories } from '../engine/runs';
+import { UsageError } from '../system/errors';
+
+/** Where a command was given, with its `--config` and `--workspace`. */
+export interface Place {
+  cwd: string;
+  config?: string;
+  workspace?: string;
+}
+
+export async function requireConfig({ cwd, config }: Place): Promise<Config> {
+  const location = await locateConfig(cwd, config);
+  if (!location)
+    throw new UsageError(`There is no reprise.json in ${cwd} or above it. "reprise demo" creates an example.`);
+  return loadConfig(location);
+}
+
+/** The workspace that a flag, the config or the environment names, in that order. */
+export function namedWorkspace({ cwd, workspace }: Place, config: Config | undefined): string | undefined {
+  const named = workspace ?? config?.workspace ?? (process.env.DSH_REPRISE_WORKSPACE || process.env.REPRISE_WORKSPACE);
+  return named ? resolve(cwd, named) : undefined;
+}
+
+/** The named workspace, else the newest run. A run can still be read while its config is broken. */
+export async function findWorkspace(place: Place): Promise<string | undefined> {
+  if (place.workspace) return namedWorkspace(place, undefined);
+  const location = await locateConfig(place.cwd, place.config);
+  const [loaded] = await Promise.allSettled([location && loadConfig(location)]);
+  const config = loaded.status === 'fulfilled' ? loaded.value : undefined;
+  const found = namedWorkspace(place, config) ?? (await runDirectories(location?.launchDir ?? place.cwd)).at(-1);
+  if (!found && loaded.status === 'rejected') throw loaded.reason;
+  return found;
+}
+
+/** As `findWorkspace`, but before the first run it gives the directory that that run will take. */
+export async function currentWorkspace(place: Place): Promise<string> {
+  return (await findWorkspace(place)) ?? nextRunDirectory((await requireConfig(place)).launchDir);
+}

@@ -1,0 +1,42 @@
+import type { Fact } from '../core/facts';
+import type { State } from '../core/state';
+import { readArtifact } from '../store/artifacts';
+import { readFacts } from '../store/history';
+import { UsageError } from '../system/errors';
+import type { CandidateDetail, GateAttempt } from './contract';
+import { ledgerOf } from './ledger';
+import { treeRow } from './tree';
+
+function gateAttempts(facts: Fact[]): GateAttempt[] {
+  const attempts: GateAttempt[] = [];
+  for (const { event_type, payload } of facts) {
+    if (event_type === 'gate_checked') attempts.push({ ...payload, review: null });
+    if (event_type === 'gate_reviewed') Object.assign(attempts.at(-1) ?? {}, { review: payload.review });
+  }
+  return attempts;
+}
+
+export async function candidateDetailOf(state: State, workspace: string, id: string): Promise<CandidateDetail> {
+  const candidate = state.candidates.get(id);
+  if (!candidate) throw new UsageError(`There is no candidate ${id}. "reprise dump --tree" lists them.`);
+  const timeline = await readFacts(workspace, id);
+  const gate_attempts = gateAttempts(timeline);
+  const last = gate_attempts.at(-1);
+  const { commit } = candidate;
+  return {
+    ...treeRow(state, candidate),
+    hypothesis: candidate.hypothesis,
+    root_cause: candidate.root_cause,
+    rejected_at_phase: candidate.rejection?.phase ?? null,
+    bindings: {
+      parent_binding: candidate.parent,
+      verify_gate: commit ? { commit } : null,
+      trials: candidate.trial_commits,
+      fold_state: commit && state.anchors.includes(id) ? { commit } : null,
+    },
+    gate_attempts,
+    diff: last ? await readArtifact(workspace, last.diff) : null,
+    jobs: ledgerOf(timeline),
+    timeline,
+  };
+}

@@ -1,0 +1,75 @@
+import { meanWallMs } from '../core/budget';
+import { signOf } from '../core/evidence/comparison';
+import { usesSeeds } from '../core/evidence/mode';
+import type { Gain } from '../core/facts';
+import type { MetricContract } from '../core/settings';
+import type { Candidate, State } from '../core/state';
+import type { Conclusion, Finalist } from './contract';
+
+export function primaryOf({ primary, objectives }: MetricContract): Conclusion['primary'] {
+  return { metric: primary, direction: objectives[primary] ?? 'up' };
+}
+
+function finalistRow(state: State, candidate: Candidate): Finalist {
+  const [ours, theirs] = [meanWallMs(candidate), meanWallMs(state.baseline)];
+  return {
+    candidate_id: candidate.id,
+    commit: candidate.commit ?? '',
+    statement: candidate.hypothesis.statement,
+    gain: state.outcome?.gain ?? {},
+    pairs: state.outcome?.pairs ?? 0,
+    time_ratio: ours && theirs ? ours / theirs : null,
+  };
+}
+
+/** The holdouts whose gain, by its interval where it has one, is not an improvement. */
+function holdoutsThatLag(contract: MetricContract, gains: Record<string, Gain>): string[] {
+  return Object.keys(contract.holdout).filter((metric) => {
+    const gain = gains[metric];
+    const sign = signOf(contract, metric);
+    return gain !== undefined && sign * ((sign > 0 ? gain.low : gain.high) ?? gain.mean) <= 0;
+  });
+}
+
+/** The rate of collapse at which this many trials would all miss it one time in twenty. */
+function unseenCollapseRate({ results }: Candidate): number {
+  return 1 - 0.05 ** (1 / (results.race.length + results.confirm.length));
+}
+
+export function conclusionOf(state: State): Conclusion {
+  const { settings, outcome, baseline } = state;
+  const candidate = state.candidates.get(state.finalist_id ?? '');
+  const finalist = candidate ? finalistRow(state, candidate) : null;
+  const best = outcome && outcome.verdict !== 'no_improvement' ? finalist : null;
+  let measured = 0;
+  for (const { verdict } of state.candidates.values()) if (verdict) measured++;
+  return {
+    status: outcome ? 'finished' : state.pause ? 'paused' : 'running',
+    pause: state.pause,
+    stop: state.stop,
+    verdict: outcome?.verdict ?? null,
+    reason: outcome?.reason ?? null,
+    primary: primaryOf(settings.metrics),
+    holdouts: Object.keys(settings.metrics.holdout),
+    baseline: baseline.frozen && {
+      commit: baseline.commit,
+      trials: baseline.frozen.trials,
+      failed_trials: baseline.failed.length,
+      metrics: baseline.frozen.metrics,
+    },
+    reproduction: baseline.frozen?.reproduction ?? null,
+    best,
+    finalist,
+    measured_candidates: measured,
+    caveats: {
+      alpha: settings.evidence.alpha,
+      unseen_collapse_rate: best && candidate && usesSeeds(state) ? unseenCollapseRate(candidate) : null,
+      earlier_finalists: state.earlier_finalists,
+      holdout_disagrees: best ? holdoutsThatLag(settings.metrics, best.gain) : [],
+      detectable_gain: outcome?.verdict === 'no_improvement' ? outcome.detectable_gain : null,
+    },
+    spend: { ...state.spend },
+    notice: settings.notice,
+    warnings: Array.from(state.warnings, ([code, message]) => ({ code, message })),
+  };
+}

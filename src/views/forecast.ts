@@ -1,0 +1,84 @@
+// How much of a run is left.
+import { limitOf, meanWallMs } from '../core/budget';
+import { nextLookPairs } from '../core/evidence/confirmation';
+import { LAST_LOOK } from '../core/evidence/looks';
+import { baselineTrials, isTestable, usesSeeds } from '../core/evidence/mode';
+import { raceAllowance } from '../core/evidence/race';
+import { MOST_SEED_TRIALS } from '../core/evidence/seedEffect';
+import { CallSite } from '../core/facts';
+import { plansRounds } from '../core/rules/rounds';
+import { activeCandidates, isRejected, openRound, type State } from '../core/state';
+import type { Overview } from './contract';
+
+/** The size of each race that is still to be run, the open one first; null if their number has no limit. */
+function racesAhead(state: State): number[] | null {
+  if (state.stop) return [];
+  const { rounds, stop } = state.settings;
+  const plans = plansRounds(state);
+  if (plans && stop.max_rounds === 0) return null;
+  const open = openRound(state);
+  const sizes = new Map<number, number>();
+  const add = (round: number, count: number) => sizes.set(round, (sizes.get(round) ?? 0) + count);
+  if (open && !open.race) {
+    add(open.round, open.members.filter((id) => !isRejected(state, id)).length);
+    if (plans && !open.planned) add(open.round, rounds.candidates_per_round);
+  }
+  for (const candidate of activeCandidates(state)) if (!candidate.parent) add(candidate.round, 1);
+  for (let round = state.rounds.length + 1; plans && round <= stop.max_rounds; round++)
+    add(round, rounds.candidates_per_round);
+  return [...sizes.values()];
+}
+
+function trialsAhead(state: State, races: number[], baseline: number, pairs: number): number {
+  if (state.outcome) return 0;
+  const open = openRound(state);
+  const racing = races.reduce((sum, size) => sum + (usesSeeds(state) && size > 0 ? raceAllowance(size) : size), 0);
+  const { race, confirm } = state.baseline.results;
+  const confirmed = confirm.length + (state.candidates.get(state.finalist_id ?? '')?.results.confirm.length ?? 0);
+  const ahead =
+    (state.baseline.frozen ? 0 : Math.max(0, baseline - race.length)) +
+    Math.max(0, racing - (open && !open.race ? open.trials : 0)) +
+    (isTestable(state) ? Math.max(0, 2 * pairs - confirmed) : 0);
+  return Math.max(
+    state.trials.size,
+    Math.min(ahead, (limitOf(state, 'trials') || Number.POSITIVE_INFINITY) - state.spend.trials),
+  );
+}
+
+/** A round waits for each call site once in turn; its candidates make their calls side by side. */
+function callsPerRoundMs(state: State): number {
+  const recent = state.audit.slice(-50);
+  return CallSite.options.reduce(
+    (sum, site) => sum + (recent.findLast((call) => call.call_site === site)?.duration_ms ?? 0),
+    0,
+  );
+}
+
+export function forecastOf(state: State, leaderId: string | undefined): Pick<Overview, 'progress' | 'bounds'> {
+  const trials_done = state.spend.trials;
+  const races = racesAhead(state);
+  if (!races) {
+    const most_trials = limitOf(state, 'trials') || null;
+    return {
+      progress: { trials_done, trials_expected: null, remaining_ms: null },
+      bounds: { most_trials, expected_disk_bytes: null },
+    };
+  }
+  const likely = trialsAhead(state, races, baselineTrials(state), nextLookPairs(state));
+  const mostForBaseline = baselineTrials(state) > 1 ? MOST_SEED_TRIALS : baselineTrials(state);
+  const baselineMs = meanWallMs(state.baseline);
+  const leader = state.candidates.get(leaderId ?? '');
+  const trialMs = baselineMs && (baselineMs + ((leader && meanWallMs(leader)) ?? baselineMs)) / 2;
+  const trialsMs = trialMs && Math.ceil(likely / state.settings.executor.slots) * trialMs;
+  return {
+    progress: {
+      trials_done,
+      trials_expected: trials_done + likely,
+      remaining_ms: trialsMs === undefined ? null : Math.round(trialsMs + races.length * callsPerRoundMs(state)),
+    },
+    bounds: {
+      most_trials: trials_done + trialsAhead(state, races, mostForBaseline, LAST_LOOK),
+      expected_disk_bytes: baselineMs === undefined ? null : (trials_done + likely) * state.baseline.output_bytes,
+    },
+  };
+}

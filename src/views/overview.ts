@@ -1,0 +1,74 @@
+import { limitOf, RESOURCES, usedOf } from '../core/budget';
+import { fieldOf, valuesOf } from '../core/evidence/comparison';
+import { bestOf } from '../core/evidence/race';
+import { sampleOf } from '../core/evidence/statistics';
+import { statementOf } from '../core/intent';
+import { isWanted, retryAtMs } from '../core/rules/calls';
+import { anchorOf, type State } from '../core/state';
+import { conclusionOf } from './conclusion';
+import type { Overview } from './contract';
+import { forecastOf } from './forecast';
+
+function leaderOf(state: State): Overview['leader'] {
+  const id =
+    state.finalist_id ??
+    bestOf(
+      state,
+      fieldOf(state).map((arm) => arm.id),
+    )?.id;
+  const leader = state.candidates.get(id ?? '');
+  if (!leader) return null;
+  const { n, mean } = sampleOf(valuesOf(leader.results.race, state.settings.metrics.primary));
+  return { candidate_id: leader.id, statement: leader.hypothesis.statement, mean, trials: n };
+}
+
+function decisionsOf(state: State): Overview['decisions'] {
+  const decisions: Overview['decisions'] = Array.from(state.held, ([id, { intent }]) => ({
+    kind: 'approval',
+    id,
+    text: intent.kind === 'proposal' ? statementOf(intent) : intent.kind,
+  }));
+  const suggested = state.candidates.get(state.suggested_anchor?.candidate_id ?? '');
+  return suggested
+    ? [...decisions, { kind: 'anchor', id: suggested.id, text: suggested.hypothesis.statement }]
+    : decisions;
+}
+
+export function overviewOf(state: State): Overview {
+  const candidates = { LAND: 0, VERIFY: 0, MEASURE: 0, ANALYZE: 0, DONE: 0, REJECTED: 0 };
+  for (const { phase } of state.candidates.values()) candidates[phase]++;
+  const calls = [...state.calls.values()];
+  const leader = leaderOf(state);
+  return {
+    conclusion: conclusionOf(state),
+    phase: state.phase,
+    round: state.rounds.length,
+    max_rounds: state.mode === 'compare' ? 1 : state.settings.stop.max_rounds,
+    started_at_ms: state.started_at_ms,
+    updated_at_ms: state.updated_at_ms,
+    candidates,
+    anchor_id: anchorOf(state),
+    leader,
+    ...forecastOf(state, leader?.candidate_id),
+    budget: RESOURCES.map((resource) => ({
+      resource,
+      used: usedOf(state, resource),
+      limit: limitOf(state, resource),
+    })).filter(({ limit }) => limit > 0),
+    running: [
+      ...Array.from(state.trials.values(), ({ subject, since_ms }) => ({ kind: 'trial' as const, subject, since_ms })),
+      ...calls
+        .filter((call) => call.running)
+        .map(({ call_site, subject, at_ms }) => ({ kind: call_site, subject, since_ms: at_ms })),
+    ],
+    waiting: calls
+      .filter((call) => call.error && !call.running && !state.pause && isWanted(state, call))
+      .map((call) => ({
+        call_site: call.call_site,
+        subject: call.subject,
+        until_ms: retryAtMs(state, call),
+        message: call.error?.message ?? '',
+      })),
+    decisions: decisionsOf(state),
+  };
+}

@@ -1,0 +1,51 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { State } from '../core/state';
+import { type RunSource, rebuild } from '../store/history';
+import { callOf, callsOf } from './calls';
+import { candidateDetailOf } from './candidate';
+import { conclusionOf } from './conclusion';
+import type { Envelope } from './contract';
+import { overviewOf } from './overview';
+import { roundsOf } from './rounds';
+import { treeOf } from './tree';
+
+const OF_STATE = { overview: overviewOf, tree: treeOf, rounds: roundsOf, conclusion: conclusionOf, calls: callsOf };
+const VIEWS = { ...OF_STATE, candidate: candidateDetailOf, call: callOf };
+
+export type ViewName = keyof typeof VIEWS;
+export type ViewData<Name extends ViewName> = Awaited<ReturnType<(typeof VIEWS)[Name]>>;
+export const VIEW_NAMES = Object.keys(VIEWS) as ViewName[];
+
+export function envelope<Data>({ workspace, cursor }: RunSource, name: string, data: Data | null): Envelope<Data> {
+  return {
+    view: name,
+    workspace,
+    cursor,
+    data,
+    ...(data === null && { reason: 'No run has started in this workspace.' }),
+  };
+}
+
+/** One view in its envelope. `candidate` and `call` take an id. */
+export async function view<Name extends ViewName>(
+  source: RunSource,
+  name: Name,
+  id = '',
+): Promise<Envelope<ViewData<Name>>> {
+  const { workspace, state, cursor } = source;
+  const build = VIEWS[name] as (
+    state: State,
+    workspace: string,
+    id: string,
+  ) => ViewData<Name> | Promise<ViewData<Name>>;
+  return envelope<ViewData<Name>>({ workspace, state, cursor }, name, state && (await build(state, workspace, id)));
+}
+
+/** The views that come out differently when every fact is replayed; `state` if only something behind them does. */
+export async function viewsThatDiffer(source: RunSource): Promise<string[]> {
+  const { state: cached } = source;
+  const { state: replayed } = await rebuild(source.workspace, source.cursor);
+  if (!cached || !replayed) return cached === replayed ? [] : ['state'];
+  const differing = Object.entries(OF_STATE).filter(([, build]) => !isDeepStrictEqual(build(cached), build(replayed)));
+  return differing.length > 0 || isDeepStrictEqual(cached, replayed) ? differing.map(([name]) => name) : ['state'];
+}
