@@ -1,0 +1,49 @@
+// Has Python compile source that it is handed, without running or importing any of it.
+import { resolve } from 'node:path';
+import type { ExecutorSettings } from '../core/settings';
+import { withoutSecrets } from '../system/secrets';
+
+const TIMEOUT_MS = 60_000;
+const INTERPRETER = /(^|[\\/])(python|pypy)[\d.]*(\.exe)?$/i;
+
+// Each source follows a line with its length. The answer is a line for each: empty, or "<line> <message>".
+const SCRIPT = `
+import sys
+for size in iter(sys.stdin.buffer.readline, b""):
+    try:
+        compile(sys.stdin.buffer.read(int(size)), "<candidate>", "exec", dont_inherit=True)
+        print()
+    except Exception as error:
+        message = getattr(error, "msg", None) or repr(error)
+        print(getattr(error, "lineno", None) or 1, ascii(message)[1:-1])
+`;
+
+export interface SyntaxProblem {
+  line: number;
+  message: string;
+}
+
+/** A problem or null for each source; undefined without an interpreter that works. */
+export async function compilePython(
+  sources: Buffer[],
+  repo: string,
+  executor: ExecutorSettings,
+): Promise<(SyntaxProblem | null)[] | undefined> {
+  const { execa } = await import('execa');
+  const input = Buffer.concat(sources.flatMap((source) => [Buffer.from(`${source.length}\n`), source]));
+  const env = { ...withoutSecrets(process.env, []).env, ...executor.env };
+  // A relative path, as to a virtual environment, is the user's own file and never the candidate's.
+  const named = executor.command.find((argument) => INTERPRETER.test(argument));
+  const own = named && /[\\/]/.test(named) ? resolve(repo, executor.cwd, named) : named;
+  for (const interpreter of new Set([own ?? 'python3', 'python3'])) {
+    // Isolated and without `site`, it imports nothing from the project or its environment.
+    const options = { cwd: repo, input, env, extendEnv: false, timeout: TIMEOUT_MS, stripFinalNewline: false };
+    const result = await execa(interpreter, ['-I', '-S', '-c', SCRIPT], { ...options, reject: false });
+    if (result.failed) continue;
+    return result.stdout.split('\n', sources.length).map((answer) => {
+      const [, line, message = ''] = /^(\d+) (.*)/.exec(answer) ?? [];
+      return line ? { line: Number(line), message } : null;
+    });
+  }
+  return undefined;
+}
