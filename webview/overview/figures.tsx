@@ -15,7 +15,7 @@ export function Figures({ overview }: { overview: Overview }): VNode {
     <div class="cards">
       <BaselineCard conclusion={conclusion} />
       {conclusion.finalist && conclusion.status === 'finished' ? (
-        <GainCard finalist={conclusion.finalist} primary={conclusion.primary.metric} />
+        <GainCard finalist={conclusion.finalist} conclusion={conclusion} />
       ) : (
         <LeaderCard overview={overview} />
       )}
@@ -56,16 +56,19 @@ function BaselineCard({ conclusion: { reproduction, baseline, primary } }: { con
   );
 }
 
-function GainCard({ finalist, primary }: { finalist: Finalist; primary: string }): VNode {
+function GainCard({ finalist, conclusion }: { finalist: Finalist; conclusion: Conclusion }): VNode {
+  const primary = conclusion.primary.metric;
   const { [primary]: gain, ...others } = finalist.gain;
   return (
     <Card
-      title={l10n.t('Gain over the baseline, with its 95% interval')}
+      title={
+        gain?.low == null ? l10n.t('Gain over the baseline') : l10n.t('Gain over the baseline, with its 95% interval')
+      }
       value={gain && formatGain(gain)}
       unit={primary}
     >
       {Object.entries(others).map(([metric, other]) => (
-        <Row key={metric} label={metric}>
+        <Row key={metric} label={conclusion.holdouts.includes(metric) ? l10n.t('{0} (holdout)', metric) : metric}>
           {formatGain(other)}
         </Row>
       ))}
@@ -109,7 +112,7 @@ function SpendCard({ overview: { conclusion, budget } }: { overview: Overview })
   };
   return (
     <Card title={l10n.t('Spend')} value={trialCount(spend.trials)}>
-      <Row label={l10n.t('Compute')}>{hours(spend.gpu_hours)}</Row>
+      <Row label={l10n.t('Compute')}>{hours(spend.runtime_hours)}</Row>
       <Row label={l10n.t('Tokens')}>{spend.tokens.toLocaleString()}</Row>
       <Row label={l10n.t('Model cost')}>{dollars(spend.usd)}</Row>
       {budget.map(({ resource, used, limit }) => {

@@ -39,7 +39,9 @@ export function headline({ conclusion, leader }: Overview): string {
   return baseline ? l10n.t('No candidate leads the baseline yet.') : l10n.t('The untouched code is measured first.');
 }
 
-function verdictSentence({ verdict, reason, finalist, primary }: Conclusion): string {
+function verdictSentence({ verdict, reason, finalist, primary, measured_candidates }: Conclusion): string {
+  if (measured_candidates === 0 && !finalist)
+    return l10n.t('No candidate was measured, so there is nothing to compare.');
   if (!finalist) return l10n.t('No candidate was shown to beat the baseline on {0}.', primary.metric);
   const id = finalist.candidate_id;
   if (verdict === 'confirmed') {
@@ -75,8 +77,13 @@ function verdictSentence({ verdict, reason, finalist, primary }: Conclusion): st
 export function caveats({ caveats, verdict, finalist, baseline, primary }: Conclusion): string[] {
   const percent = (share: number): string => `${Number((share * 100).toPrecision(2))}%`;
   const lines: string[] = [];
-  if (verdict === 'confirmed' && finalist?.pairs && caveats.unseen_collapse_rate !== null) {
-    lines.push(l10n.t('A change that is no better is confirmed in at most {0} of runs.', percent(caveats.alpha)));
+  if (verdict === 'confirmed' && finalist?.pairs) {
+    lines.push(
+      l10n.t(
+        'With noise like this, a change that is no better is confirmed in at most {0} of runs.',
+        percent(caveats.alpha),
+      ),
+    );
   }
   if (caveats.unseen_collapse_rate !== null) {
     lines.push(
