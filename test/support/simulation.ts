@@ -1,0 +1,174 @@
+// The real decision code on a fake clock, in a made-up world. A run takes milliseconds and follows from its seed.
+import { decide, nextDueMs } from '../../src/core/decide';
+import { effectsOf } from '../../src/core/effects';
+import { draft, type Fact, WORKSPACE } from '../../src/core/facts';
+import { fold } from '../../src/core/fold';
+import { isWanted } from '../../src/core/rules/calls';
+import { consumeIntent } from '../../src/core/rules/intents';
+import { plan } from '../../src/core/rules/proposals';
+import { pause } from '../../src/core/rules/rule';
+import type { State } from '../../src/core/state';
+import { runStarted, settingsWith } from './settings';
+
+const NOTHING = { path: 'none', sha256: 'none' };
+const MOST_FACTS = 1_000_000;
+const SUCCESS = {
+  status: 'succeeded',
+  error_class: null,
+  message: null,
+  missing_program: false,
+  metrics: {},
+  wall_ms: 60_000,
+  output_bytes: 0,
+  series: null,
+  notes: [],
+  log_tail: '',
+  model_log_tail: '',
+};
+
+/** Every hook of a world is optional but `trial`. */
+const QUIET_WORLD = {
+  /** The ids of a round's hypotheses. */
+  plan: (_round) => ['a', 'b'],
+  /** The tree that an attempt lands. */
+  tree: (candidate) => `${candidate.id}/${candidate.attempt}`,
+  /** The names of the checks that an attempt fails. */
+  failedChecks: (_candidate) => [],
+  review: (candidate) => (candidate.gate.checks.length > 0 ? 'reject' : 'accept'),
+  /** Fields of a call that goes wrong. */
+  callFailure: (_call, _nowMs) => undefined,
+  changedLinks: () => [],
+};
+
+export class Simulation {
+  state: State;
+  facts: Fact[] = [];
+  nowMs = 0;
+  private world;
+  private underWay = new Map();
+  private intents = 0;
+
+  /** `world.trial({subject, lineage, seed, stage, nowMs, ...})` gives the fields of the trial's outcome. */
+  constructor(world, settings = {}, start = {}) {
+    this.world = { ...QUIET_WORLD, ...world };
+    this.record([runStarted({ settings: settingsWith(settings), ...start })]);
+  }
+
+  /** Runs until the run is finished, nothing more can happen, or `until` holds. */
+  run(until = (_state) => false) {
+    for (;;) {
+      for (let drafts = decide(this.state, this.nowMs); drafts.length > 0; drafts = decide(this.state, this.nowMs)) {
+        this.record(drafts);
+      }
+      if (until(this.state)) return this;
+      for (const effect of effectsOf(this.state)) {
+        if (!this.underWay.has(effect.id)) this.underWay.set(effect.id, this.begin(effect));
+      }
+      let nextMs = nextDueMs(this.state, this.nowMs);
+      for (const { endMs } of this.underWay.values()) nextMs = Math.min(nextMs, endMs);
+      if (nextMs === Number.POSITIVE_INFINITY) return this;
+      this.nowMs = nextMs;
+      for (const [id, { endMs, facts }] of this.underWay) {
+        if (endMs > nextMs) continue;
+        this.underWay.delete(id);
+        this.record(facts());
+      }
+    }
+  }
+
+  /** Returns what became of the intent. */
+  place(fields, ref = null) {
+    const intent = { intent_id: `i${++this.intents}`, ...fields };
+    this.record(consumeIntent(this.state, intent, ref, this.nowMs));
+    return this.state.intents.get(intent.intent_id) ?? { status: 'held', reason: null };
+  }
+
+  record(drafts) {
+    for (const { candidate_id, event_type, payload } of drafts) {
+      const fact = { candidate_id, event_type, payload, local_seq: this.facts.length + 1, wall_clock_ms: this.nowMs };
+      if (this.facts.push(fact) > MOST_FACTS) throw new Error(`The run does not end: ${event_type}`);
+      this.state = fold(this.state ?? null, fact);
+    }
+  }
+
+  payloads(type, subject = undefined) {
+    return this.facts
+      .filter((fact) => fact.event_type === type && (!subject || fact.candidate_id === subject))
+      .map((fact) => fact.payload);
+  }
+
+  /** The hypothesis ids that a subject's code holds, oldest first. */
+  lineage(subject) {
+    const candidate = this.state.candidates.get(subject);
+    return candidate ? [...this.lineage(candidate.parent.parent_id), candidate.hypothesis.id] : [];
+  }
+
+  private begin({ kind, trial, call, candidate }) {
+    const after = (ms, facts) => ({ endMs: this.nowMs + ms, facts });
+    const { subject, submission_id } = trial ?? {};
+    switch (kind) {
+      case 'submit':
+        return after(0, () => [draft(subject, 'trial_submitted', { submission_id, job_id: submission_id })]);
+      case 'collect': {
+        const given = this.world.trial({ ...trial, lineage: this.lineage(subject), nowMs: this.nowMs });
+        const outcome = { ...SUCCESS, submission_id, ...given };
+        return after(outcome.wall_ms, () => [draft(subject, 'trial_finished', outcome)]);
+      }
+      case 'call':
+        return after(1000, () => this.endCall(call));
+      case 'check':
+        return after(0, () => this.check(candidate));
+      case 'check_links':
+        return after(0, () => {
+          const changed = this.state.links.fingerprint ? this.world.changedLinks() : [];
+          const checked = draft(WORKSPACE, 'links_checked', { fingerprint: NOTHING, changed });
+          return changed.length > 0 ? [checked, pause('links_changed', changed.join())] : [checked];
+        });
+      default:
+        // A cancellation that has no effect: what it should stop runs to its end.
+        return after(Number.POSITIVE_INFINITY, () => []);
+    }
+  }
+
+  private check(candidate) {
+    const { id, attempt, landed, phase } = candidate;
+    if (phase !== 'VERIFY') return [];
+    const checks = this.world.failedChecks(candidate).map((name) => ({ name, result: 'fail', detail: 'planted' }));
+    const diff = { path: 'none', sha256: landed.tree };
+    return [draft(id, 'gate_checked', { attempt, commit: landed.commit, files: [], diff, checks })];
+  }
+
+  private endCall(call) {
+    const { call_site, subject, ref } = call;
+    const failure = this.world.callFailure(call, this.nowMs);
+    const usage = { retry_after_ms: 0, tokens: 0, usd: 0, duration_ms: 1000, record: NOTHING };
+    const end = { call_site, subject, ref, status: 'ok', cause: null, message: null, ...usage, ...failure };
+    const finished = draft(this.state.candidates.has(subject) ? subject : WORKSPACE, 'call_finished', end);
+    return [finished, ...(end.status === 'ok' && isWanted(this.state, call) ? this.answer(call) : [])];
+  }
+
+  private answer({ call_site, subject }) {
+    const candidate = this.state.candidates.get(subject);
+    const { round, parents } = this.state.rounds.at(-1);
+    switch (call_site) {
+      case 'land': {
+        const { attempt } = candidate;
+        const tree = this.world.tree(candidate);
+        return [draft(subject, 'landed', { commit: `${subject}@${attempt}`, tree, attempt, note: null })];
+      }
+      case 'verify': {
+        const review = { verdict: this.world.review(candidate), rationale: 'simulated', concerns: [] };
+        const { attempt, gate } = candidate;
+        return [draft(subject, 'gate_reviewed', { attempt, sha256: gate.diff.sha256, review, reused: false })];
+      }
+      case 'cand_analyze':
+        return [draft(subject, 'candidate_done', { root_cause: 'simulated', note: null })];
+      case 'round_plan': {
+        const hypotheses = this.world.plan(round).map((id) => ({ id, statement: id, expected_files: [] }));
+        return [...plan(this.state, round, parents, hypotheses), draft(WORKSPACE, 'round_planned', { round })];
+      }
+      default:
+        return [draft(WORKSPACE, 'round_reflected', { round, summary: '', lessons: [], next_round_focus: [] })];
+    }
+  }
+}

@@ -1,0 +1,55 @@
+import assert from 'node:assert/strict';
+import { ANSWERS } from '../../../src/agents/answers';
+import { readAnswer, unwrapReply } from '../../../src/agents/reply';
+
+const ACCEPT = '{"verdict":"accept","rationale":"fine","concerns":[]}';
+const REJECT = '{"verdict":"reject","rationale":"it has } and </think> in it","concerns":[{"check":"a","detail":"b"}]}';
+const verdictIn = (output) => readAnswer(unwrapReply(output).text, ANSWERS.verify).answer?.verdict;
+const events = (...lines) => lines.map((line) => JSON.stringify(line)).join('\r\n');
+
+describe('a reply', () => {
+  for (const [form, output] of Object.entries({
+    bare: REJECT,
+    indented: JSON.stringify(JSON.parse(REJECT), null, 2),
+    'in prose and a fence': `Sure {so}:\n\`\`\`json\n${REJECT}\n\`\`\`\nI changed {"x": 1}.`,
+    'after a draft': `At first ${ACCEPT}, but then ${REJECT}`,
+    'after thinking': `<think>${ACCEPT} or {"cut</think>${REJECT}`,
+    'after thinking with no opening tag': `${ACCEPT}</think>\n${REJECT}`,
+    'in a result event': events(
+      { type: 'assistant', text: ACCEPT },
+      { type: 'result', result: REJECT },
+      { type: 'bye' },
+    ),
+    'in a final event': events({ final: true, text: ACCEPT }, { final: true, message: REJECT }),
+  })) {
+    it(`is read ${form}`, () => assert.equal(verdictIn(output), 'reject'));
+  }
+
+  for (const [form, output] of Object.entries({
+    empty: '',
+    'cut off': ACCEPT.slice(0, -1),
+    'cut off after a draft': `${ACCEPT} No, wait: {"verdict":"rej`,
+    'cut off around a whole object': `{"draft": ${ACCEPT}, "verdict": `,
+    'cut off while thinking': `<think>maybe ${ACCEPT} or`,
+    'of another shape': '{"verdict":"maybe","rationale":""}',
+  })) {
+    it(`is never an accept when ${form}`, () => assert.equal(verdictIn(output), undefined));
+  }
+
+  it('gives its tokens and cost', () => {
+    const usage = { input_tokens: 10, output_tokens: 5, service_tier: 'standard' };
+    assert.deepEqual(unwrapReply(events({ type: 'result', result: 'x', usage, total_cost_usd: 0.25 })), {
+      text: 'x',
+      tokens: 15,
+      usd: 0.25,
+    });
+  });
+
+  it('loses extra fields, and text that would not fit in a fact', () => {
+    const { answer } = readAnswer(
+      JSON.stringify({ root_cause: 'é'.repeat(100_000), score: 0.99 }),
+      ANSWERS.cand_analyze,
+    );
+    assert.deepEqual([Object.keys(answer), answer.root_cause.length], [['root_cause'], 2000]);
+  });
+});

@@ -1,0 +1,97 @@
+import assert from 'node:assert/strict';
+import { reproductionOf } from '../../../src/core/evidence/reproduction';
+import { seedOf } from '../../../src/core/evidence/seeds';
+import { settingsWith } from '../../support/settings';
+import { FAILED, noise, search, sumOf } from '../../support/worlds';
+
+const published = (value, more = {}) => ({
+  metrics: { published: { reference: 'M', rows: [{ method: 'M', metrics: { acc: value } }], ...more } },
+});
+
+describe('the baseline', () => {
+  it('is frozen from four seeds before any call is made, and later trials do not move it', () => {
+    const run = search({ a: 0, b: 0, c: 0 }).run((state) => state.phase === 'ROUNDS');
+    const frozen = structuredClone(run.state.baseline.frozen);
+    assert.equal(frozen.trials, 4);
+    assert.equal(run.state.audit.length, 0);
+    assert.deepEqual(run.run().state.baseline.frozen, frozen);
+  });
+
+  it('pauses before any candidate when it misses the published number, and keeps saying so', () => {
+    const run = search({ a: 10 }, published(60)).run();
+    assert.equal(run.state.pause.reason, 'not_reproduced');
+    assert.equal(run.state.rounds.length, 0);
+    run.place({ kind: 'resume' });
+    assert.equal(run.run().state.outcome.verdict, 'confirmed');
+    assert.equal(run.state.baseline.frozen.reproduction.verdict, 'not_reproduced');
+  });
+
+  for (const [measured, value, more, verdict, hint] of [
+    [0.791, 0.815, {}, 'reproduced', false],
+    [0.79, 0.815, {}, 'not_reproduced', false],
+    [0.33, 0.32, { tolerance: 0.01 }, 'reproduced', false],
+    [81.3, 0.815, {}, 'not_reproduced', true],
+    [0.813, 81.5, {}, 'not_reproduced', true],
+    [-10.2, -10, {}, 'reproduced', false],
+  ]) {
+    it(`calls ${measured} against ${value} ${verdict}`, () => {
+      const found = reproductionOf(settingsWith(published(value, more)).metrics, { acc: { mean: measured, sd: null } });
+      assert.equal(found.verdict, verdict);
+      assert.equal(found.message.includes('factor of 100'), hint);
+    });
+  }
+
+  it('pauses on a failing seed with its log, then draws another and gives the bad one to nobody', () => {
+    const bad = seedOf(1, 'race', 1);
+    const outcome = ({ seed }) => (seed === bad ? { ...FAILED, log_tail: 'loss=nan' } : undefined);
+    const run = search({ a: 10 }, {}, { outcome }).run();
+    assert.equal(run.state.pause.reason, 'baseline_failed');
+    assert.match(run.state.pause.message, /It crashed.*loss=nan/s);
+    run.place({ kind: 'resume' });
+    assert.equal(run.run().state.outcome.verdict, 'confirmed');
+    assert.equal(run.state.baseline.failed.length, 1);
+    assert.equal(run.payloads('trial_reserved').filter(({ seed }) => seed === bad).length, 1);
+  });
+
+  it('notices a script that ignores its seed, and then spends one trial a candidate', () => {
+    const outcome = ({ lineage }) => ({ metrics: { acc: 50 + sumOf({ a: 1 }, lineage) } });
+    const { state } = search({ a: 0, b: 0 }, {}, { outcome }).run();
+    assert.deepEqual([state.outcome.verdict, state.outcome.reason], ['unconfirmed', 'seed_has_no_effect']);
+    assert.match(state.warnings.get('seed_has_no_effect'), /\{seed\}/);
+    assert.equal(state.spend.trials, state.baseline.frozen.trials + 2);
+  });
+
+  it('takes more seeds when a coarse metric ties by chance', () => {
+    const outcome = ({ subject, stage, draw }) =>
+      subject === '_baseline' && stage === 'race' && draw < 5 ? { metrics: { acc: 50 } } : undefined;
+    const { state } = search({ a: 10 }, {}, { outcome }).run();
+    assert.equal(state.baseline.frozen.trials, 6);
+    assert.equal(state.outcome.verdict, 'confirmed');
+  });
+
+  it('does not take jitter for seed noise when nothing shows that the script reads its seed', () => {
+    const jitter = ({ lineage, submission_id }) => ({
+      metrics: { acc: 50 + lineage.length + 0.01 * noise(submission_id) },
+    });
+    assert.equal(
+      search({ a: 0 }, {}, { outcome: jitter }, { takes_seed: false }).run().state.outcome.reason,
+      'seed_has_no_effect',
+    );
+    assert.equal(search({ a: 10 }, {}, {}, { takes_seed: false }).run().state.outcome.verdict, 'confirmed');
+  });
+
+  it('is not measured when its value is configured, and then confirms nothing', () => {
+    const run = search({ a: 10, b: 0 }, { rounds: { baseline: 50 } }).run();
+    assert.deepEqual(run.payloads('trial_reserved', '_baseline'), []);
+    assert.equal(run.state.finalist_id, 'r1-a');
+    assert.deepEqual([run.state.outcome.verdict, run.state.outcome.reason], ['unconfirmed', 'configured_baseline']);
+  });
+
+  it('draws seeds of 31 bits, none of confirmation being one of the race', () => {
+    const seeds = ['race', 'confirm'].flatMap((stage) =>
+      Array.from({ length: 5000 }, (_, draw) => seedOf(2 ** 31 - 1, stage, draw)),
+    );
+    assert.equal(new Set(seeds).size, 10_000);
+    assert.ok(seeds.every((seed) => Number.isInteger(seed) && seed >= 0 && seed < 2 ** 31));
+  });
+});

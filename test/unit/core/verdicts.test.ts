@@ -1,0 +1,157 @@
+import assert from 'node:assert/strict';
+import { accuracy, noise, rounds, search, sumOf, twoObjectives } from '../../support/worlds';
+
+const verdictOf = ({ state }) => [state.outcome.verdict, state.outcome.reason];
+const exact = (gains) => ({ outcome: ({ lineage }) => ({ metrics: { acc: 0.2 + sumOf(gains, lineage) } }) });
+
+describe('the verdict', () => {
+  it('confirms a real gain on fresh, interleaved seeds, and measures it from those alone', () => {
+    const run = search({ a: 10, b: 0, c: -10 }).run();
+    assert.deepEqual([...verdictOf(run), run.state.finalist_id], ['confirmed', null, 'r1-a']);
+    const reserved = run.facts.filter((fact) => fact.event_type === 'trial_reserved');
+    const confirming = reserved.filter(({ payload }) => payload.stage === 'confirm');
+    const raced = new Set(
+      reserved.filter(({ payload }) => payload.stage === 'race').map(({ payload }) => payload.seed),
+    );
+    assert.ok(confirming.every(({ payload }) => !raced.has(payload.seed)));
+    assert.deepEqual(
+      confirming.slice(0, 4).map((fact) => fact.candidate_id),
+      ['r1-a', '_baseline', '_baseline', 'r1-a'],
+    );
+    const mean = ({ results }) =>
+      results.confirm.reduce((sum, { values }) => sum + values.acc, 0) / results.confirm.length;
+    const { low, high, mean: gain } = run.state.outcome.gain.acc;
+    assert.ok(Math.abs(gain - (mean(run.state.candidates.get('r1-a')) - mean(run.state.baseline))) < 0.1);
+    assert.ok(low < 10 && high > 10);
+  });
+
+  it('stops a clear loser after one trial', () => {
+    const loser = search({ a: 10, c: -10 }).run().state.candidates.get('r1-c');
+    assert.deepEqual([loser.results.race.length, loser.verdict.verdict], [1, 'regressed']);
+  });
+
+  it('rarely names a winner in pure noise', () => {
+    const gains = Object.fromEntries(Array.from({ length: 8 }, (_, i) => [`h${i}`, 0]));
+    const runs = Array.from({ length: 200 }, (_, seed) => search(gains, {}, {}, { seed }).run());
+    assert.ok(runs.filter(({ state }) => state.outcome.verdict === 'confirmed').length <= 14);
+  });
+
+  it('treats lower as better when told to, and reports the gain in the metric’s own sign', () => {
+    const run = search({ a: 10, b: -10 }, { metrics: { objectives: { acc: 'down' } } }).run();
+    assert.deepEqual([run.state.finalist_id, ...verdictOf(run)], ['r1-b', 'confirmed', null]);
+    assert.ok(run.state.outcome.gain.acc.high < 0);
+  });
+
+  it('does not confirm a gain below the minimum delta', () => {
+    const run = search({ a: 10 }, { metrics: { minimum_effective_delta: { acc: 20 } } }).run();
+    assert.deepEqual(verdictOf(run), ['no_improvement', 'below_minimum_delta']);
+    assert.equal(run.state.anchors.at(-1), '_baseline');
+  });
+
+  it('lets no candidate that breaks the guardrail be anchor or winner', () => {
+    const gains = { a: 20, b: 10 };
+    const outcome = (job) => ({
+      metrics: {
+        acc: accuracy(gains, job),
+        cost: sumOf({ a: 30 }, job.lineage) + noise(job.seed, job.subject, 'c') / 10,
+      },
+    });
+    const run = search(gains, twoObjectives({ guardrail: { metric: 'cost' } }), { outcome }).run();
+    assert.deepEqual(
+      [run.state.finalist_id, run.state.anchors.at(-1), ...verdictOf(run)],
+      ['r1-b', 'r1-b', 'confirmed', null],
+    );
+  });
+
+  it('is not swayed by a holdout', () => {
+    const gains = { a: 10, b: 5 };
+    const choices = [1, -1].map((sign) => {
+      const outcome = (job) => ({ metrics: { acc: accuracy(gains, job), test: sign * sumOf({ b: 99 }, job.lineage) } });
+      return search(gains, { metrics: { holdout: { test: 'up' } } }, { outcome })
+        .run()
+        .payloads('trial_reserved');
+    });
+    assert.deepEqual(choices[0], choices[1]);
+  });
+
+  it('runs a finalist with an outlying trial to the last look', () => {
+    const outcome = ({ subject, stage, draw }) =>
+      subject === 'r1-a' && stage === 'race' && draw === 1 ? { metrics: { acc: 70 } } : undefined;
+    assert.ok(search({ a: 60 }, {}, { outcome }).run().state.outcome.pairs >= 16);
+  });
+
+  it('decides by one trial each when the result is deterministic', () => {
+    const run = search(
+      { a: 0, b: 0 },
+      { metrics: { deterministic: true, minimum_effective_delta: { acc: 0.1 } } },
+      exact({ a: 0.1 }),
+    ).run();
+    assert.deepEqual([...verdictOf(run), run.state.spend.trials], ['confirmed', null, 3]);
+    assert.equal(run.state.candidates.get('r1-b').verdict.no_effect, true);
+  });
+
+  it('confirms nothing in single mode', () => {
+    const run = search({ a: 10, b: 0 }, { evidence: { mode: 'single' } }).run();
+    assert.deepEqual([...verdictOf(run), run.state.spend.trials], ['unconfirmed', 'single_mode', 3]);
+    assert.equal(run.state.outcome.gain.acc.low, null);
+  });
+});
+
+describe('rounds', () => {
+  const stacked = { a: 10, b: 10, c: 10 };
+  const oneEach = { plan: (round) => [Object.keys(stacked)[round - 1] ?? `z${round}`] };
+
+  it('stack gains on a moving anchor, against a baseline that stays', () => {
+    const run = search(stacked, rounds(3), oneEach).run();
+    assert.deepEqual(run.lineage(run.state.finalist_id), ['a', 'b', 'c']);
+    assert.deepEqual(run.state.stop, {
+      rule: 'max_rounds',
+      observed: 3,
+      limit: 3,
+      message: 'Reached stop.max_rounds: 3 of 3.',
+    });
+    assert.ok(Math.abs(run.state.outcome.gain.acc.mean - 30) < 3);
+    assert.equal(run.payloads('round_reflected').length, 3);
+  });
+
+  it('only suggest the anchor when a person steers, and go on meanwhile', () => {
+    const run = search(stacked, { ...rounds(3), rounds: { anchor: 'human' } }, oneEach).run(
+      (state) => state.rounds.length === 2,
+    );
+    assert.deepEqual([run.state.suggested_anchor.candidate_id, run.state.rounds[1].parents], ['r1-a', ['_baseline']]);
+    assert.equal(run.place({ kind: 'anchor', candidate_id: 'r1-a' }).status, 'applied');
+    assert.deepEqual(run.run().lineage('r3-c'), ['a', 'c']);
+  });
+
+  it('also branch from a frontier member that leads on another objective', () => {
+    const outcome = (job) => ({
+      metrics: { acc: accuracy({ a: 10, c: -5 }, job), cost: 50 + sumOf({ b: -20, c: 5 }, job.lineage) },
+    });
+    const { state } = search({ a: 0, b: 0, c: 0 }, { ...twoObjectives(), ...rounds(2) }, { outcome }).run();
+    assert.deepEqual(state.rounds[0].closed.frontier, ['_baseline', 'r1-a', 'r1-b']);
+    assert.deepEqual(
+      ['r2-a', 'r2-b', 'r2-c'].map((id) => state.candidates.get(id).parent.parent_id),
+      ['r1-a', 'r1-b', 'r1-a'],
+    );
+  });
+
+  for (const [rule, limit, world, closed] of [
+    ['max_no_improvement_rounds', 2, {}, 2],
+    ['consecutive_empty_rounds', 2, { tree: () => 'base-tree' }, 2],
+    ['max_wall_hours', 0.07, {}, 0],
+  ]) {
+    it(`stop on ${rule}`, () => {
+      const run = search({ a: -10, b: -10 }, { stop: { max_rounds: 9, [rule]: limit } }, world).run();
+      assert.deepEqual(
+        [run.state.stop.rule, run.state.stop.limit, run.payloads('round_closed').length],
+        [rule, limit, closed],
+      );
+      assert.deepEqual(verdictOf(run), ['no_improvement', 'no_finalist']);
+    });
+  }
+
+  it('give a plan’s ids no power as paths or refs', () => {
+    const { state } = search({}, {}, { plan: () => ['../../etc', 'A', 'a', '', 'x.lock'] }).run();
+    assert.deepEqual([...state.candidates.keys()], ['r1-etc', 'r1-A', 'r1-a-2', 'r1-h4', 'r1-x-lock']);
+  });
+});
