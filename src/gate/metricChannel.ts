@@ -20,7 +20,8 @@ const MATH = /^(math|Math|np|numpy|jnp|torch|tf)$/;
 const SEEDS = /^(seed|srand|seedrandom|manual_seed(_all)?|seed_(everything|all)|(set|fix)_?(random_?)?seeds?)$/i;
 const GENERATORS = /^(PRNGKey|default_rng|RandomState|Random|SeedSequence|mt19937(_64)?|(create|make)_?(random|rng))$/i;
 const SEED_NAME = /^(\w+_)?seed$|^random_state$/i;
-const PLACEHOLDER = /\{(\w+=)[^{}]*\}|\$?\{[^{}"']*\}|\$\{[^{}]*\}|\{\w+\[[^{}]*\}|\$\w+|%[-+\d.]*[dfgeis]/g;
+// Of f-strings, templates, the shell and printf. A brace before a quote opens JSON instead.
+const PLACEHOLDER = /\{(\w+=)[^{}]*\}|\$?\{(?!\s*\\?["'])[^{}]*\}|\$\w+|%[-+\d.]*[dfgeis]/g;
 const VALUE = '\0';
 // Bounds what a `read` rule, which is the user's own regex, is run on.
 const LONGEST_LINE = 1000;

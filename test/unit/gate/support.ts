@@ -1,0 +1,22 @@
+import { Source } from '../../../src/gate/source';
+import { Checkouts } from '../../../src/git/checkouts';
+import { scratch } from '../../support/repository';
+import { settingsWith } from '../../support/settings';
+
+export function requestFor(repo, parentCommit, commit, { settings = {}, ...rest } = {}) {
+  const withCheckout = async (use) => use(await new Checkouts(repo, scratch(), []).prepare('gate', commit));
+  const request = { repo, parentCommit, commit, isRef: false, ownPaths: [], withCheckout, redact: (text) => text };
+  return { ...request, settings: settingsWith(settings), ...rest };
+}
+
+/** One file's change, without git. Null is a version that does not exist. */
+export function edit(path, before, after) {
+  const sideOf = (text) => (text === null ? undefined : { path, mode: '100644', id: '' });
+  const sourceOf = (text) => (text === null ? undefined : new Source(path, `${text}`, Buffer.from(text)));
+  return {
+    before: sideOf(before),
+    after: sideOf(after),
+    added: [],
+    sources: { before: sourceOf(before), after: sourceOf(after) },
+  };
+}
