@@ -1,10 +1,11 @@
 // Questions about the user's repository, and the refs that Reprise keeps in it.
-import { rm, stat } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { simpleGit } from 'simple-git';
 import type { Revision } from '../core/facts';
 import { hasCode, ifExists, UsageError } from '../system/errors';
-import { commonDirOf, fields, GitError, git, gitEnvironment, IDENTITY, NO_HOOKS, unlessGitFails } from './git';
+import { fields, GitError, git, gitEnvironment, IDENTITY, NO_HOOKS, unlessGitFails } from './git';
+import { keepCommits } from './keep';
 import { blobSizes, GITLINK, isLfsPointer, listTree, looksBinary, readBlobs, SYMLINK } from './objects';
 
 const BATCH_BYTES = 16 * 1024 * 1024;
@@ -103,10 +104,7 @@ export async function readSources(
 }
 
 export async function keepCommit(repo: string, ref: string, commit: string): Promise<void> {
-  if (!ref.startsWith('refs/reprise/') || ref.includes('..')) throw new Error(`${ref} is not under refs/reprise/.`);
-  // Only the run that owns the ref writes it, so a lock is one that a kill left behind.
-  await rm(join(await commonDirOf(repo), `${ref}.lock`), { force: true });
-  await git(repo, ['update-ref', '--no-deref', ref, commit]);
+  await keepCommits(repo, { [ref]: commit });
 }
 
 /** Makes a folder a repository of its own, with all its files in one commit on `main`. */
