@@ -11,11 +11,14 @@ export function Icon({ icon, tone }: Pick<Mark, 'icon' | 'tone'>): VNode {
   return <span class={`codicon codicon-${name} ${modifier ?? ''} tone-${tone}`} aria-hidden="true" />;
 }
 
-export function Marked({ mark }: { mark: Mark }): VNode {
+export function Marked({ mark, note }: { mark: Mark; note?: string | null }): VNode {
   return (
     <span class="marked">
       <Icon {...mark} />
-      <span>{mark.text}</span>
+      <span>
+        {mark.text}
+        {note && <span class="muted"> {note}</span>}
+      </span>
     </span>
   );
 }

@@ -47,7 +47,8 @@ export function lineage(tree: Tree, moving: boolean): Node {
 export function treeItem({ id, description, details, mark, standsOut, children }: Node): vscode.TreeItem {
   const label = subjectName(id);
   return {
-    id,
+    // The editor remembers a leaf as collapsed, so one that gains children has to come back as a new item.
+    id: children.length > 0 ? `${id}/` : id,
     label: { label, highlights: standsOut ? [[0, label.length]] : [] },
     description,
     tooltip: details.join('\n'),

@@ -44,10 +44,9 @@ export class CandidateTree implements vscode.TreeDataProvider<Node>, vscode.Disp
     if (!this.view.visible) return;
     const { run } = this.session;
     const tree = run && (await view(run.source, 'tree')).data;
-    this.view.description = run?.overview ? runState(run.overview, run.attended).text : undefined;
-    this.view.message = tree?.candidates.some(({ gain }) => gain)
-      ? vscode.l10n.t('Each gain is against the parent.')
-      : undefined;
+    const state = run?.overview ? runState(run.overview, run.attended).text : '';
+    const hasGains = tree?.candidates.some(({ gain }) => gain);
+    this.view.message = hasGains ? vscode.l10n.t('{0}. Gains are against the parent.', state) : state || undefined;
     const roots = tree ? [lineage(tree, run.moving)] : [];
     // A redraw closes the hover that a person may be reading.
     if (isDeepStrictEqual(roots, this.roots)) return;

@@ -72,31 +72,32 @@ const vsix = resolve(__dirname, '..', '..', 'reprise.vsix');
       );
     });
 
-    it('shows the reproduction, the leader and the trials as they come', async () => {
-      await ui.dashboard.getByText('Reproduced', { exact: true }).waitFor();
+    it('pauses from the palette, and shows how things stand', async () => {
       await region('Leader').getByText('r1-mlp').waitFor();
+      await ui.command('Reprise: Pause');
+      await status('Paused').waitFor();
+      await region('Running now').getByText('Nothing is running.').waitFor();
+      assert.equal((await read('conclusion')).pause.reason, 'requested');
+      await ui.dashboard.getByText('Reproduced', { exact: true }).waitFor();
       await ui.dashboard.getByText(/About .+ left/).waitFor();
+      await ui.row('r1-mlp').waitFor();
+      await ui.capture('paused');
+    });
+
+    it('resumes from the dashboard, and shows the trials as they run', async () => {
+      await button('Resume').click();
+      await status('Running').waitFor();
       await region('Running now').getByText('Trial').first().waitFor();
       await ui.row('r2-cnn').waitFor();
       await ui.capture('running');
     });
 
-    it('pauses from the palette, and resumes from the dashboard', async () => {
-      await ui.command('Reprise: Pause');
-      await status('Paused').waitFor();
-      await region('Running now').getByText('Nothing is running.').waitFor();
-      assert.equal((await read('conclusion')).pause.reason, 'requested');
-      await ui.capture('paused');
-      await button('Resume').click();
-      await status('Running').waitFor();
-    });
-
     it('ends with the recorded verdict and gains on the overview', async () => {
       await status('Confirmed').waitFor({ timeout: 5 * 60_000 });
       const { best, reproduction, spend } = await read('conclusion');
-      assert.match(
+      assert.equal(
         await ui.dashboard.getByRole('heading', { level: 1 }).innerText(),
-        new RegExp(`^${best.candidate_id} beats the baseline on val_acc by 0\\.\\d+\\.$`),
+        `${best.candidate_id} is better than the baseline on val_acc.`,
       );
       const cards = await ui.dashboard.locator('.cards').innerText();
       for (const figure of [

@@ -17,6 +17,8 @@ interface Line {
   spread: Spread | undefined;
   trials: number;
   mark: Mark;
+  /** The parent that the mark compares with, unless that is the baseline. */
+  versus?: string | null;
 }
 
 export function Candidates({ tree, moving }: { tree: Tree; moving: boolean }): VNode {
@@ -36,6 +38,10 @@ export function Candidates({ tree, moving }: { tree: Tree; moving: boolean }): V
       spread: row.phase === 'REJECTED' ? undefined : row.metrics[metric],
       trials: row.trials,
       mark: candidateRole(row, tree) ?? candidateState(row, moving),
+      versus:
+        row.verdict && row.phase !== 'REJECTED' && !candidateRole(row, tree) && row.parent_id !== BASELINE_ID
+          ? row.parent_id
+          : null,
     }),
   );
   const score = ({ spread }: Line): number =>
@@ -67,7 +73,7 @@ export function Candidates({ tree, moving }: { tree: Tree; moving: boolean }): V
           </tr>
         </thead>
         <tbody>
-          {lines.map(({ id, statement, spread, trials, mark }) => (
+          {lines.map(({ id, statement, spread, trials, mark, versus }) => (
             <tr key={id}>
               <th scope="row" title={statement}>
                 <b>{subjectName(id)}</b> <span class="muted">{statement}</span>
@@ -78,10 +84,10 @@ export function Candidates({ tree, moving }: { tree: Tree; moving: boolean }): V
                   {spread && <Point spread={spread} place={place} />}
                 </svg>
               </td>
-              <td class="number">{spread ? formatValue(spread.mean) : '–'}</td>
+              <td class="number">{spread ? aligned(spread.mean) : '–'}</td>
               <td class="number trials">{trials}</td>
               <td>
-                <Marked mark={mark} />
+                <Marked mark={mark} note={versus && l10n.t('vs {0}', versus)} />
               </td>
             </tr>
           ))}
@@ -89,12 +95,17 @@ export function Candidates({ tree, moving }: { tree: Tree; moving: boolean }): V
       </table>
       <p class="footnote">
         {l10n.t(
-          'Mean ± one standard deviation over seeds; the band is the baseline. Improved and regressed are provisional, and against the parent.',
+          'Mean ± one standard deviation over seeds; the band is the baseline. Only a winner has been confirmed on fresh seeds.',
         )}
         {hidden > 0 && ` ${l10n.t('Further candidates, not shown: {0}.', hidden)}`}
       </p>
     </Section>
   );
+}
+
+/** With its trailing zeros, so that a column of them lines up. */
+function aligned(value: number): string {
+  return Math.abs(value) < 1000 ? value.toPrecision(4) : formatValue(value);
 }
 
 function ends({ mean, sd }: Spread): [number, number] {

@@ -37,7 +37,7 @@ function BaselineCard({ conclusion: { reproduction, baseline, primary } }: { con
   }
   const { metric, measured, published, tolerance, verdict } = reproduction;
   return (
-    <Card title={l10n.t('Baseline')} value={formatValue(measured)} unit={metric}>
+    <Card title={l10n.t('Baseline, as measured')} value={formatValue(measured)} unit={metric}>
       <Row label={l10n.t('Published')}>
         {formatValue(published)}
         {tolerance !== null && ` ± ${formatValue(tolerance)}`}
@@ -51,7 +51,7 @@ function BaselineCard({ conclusion: { reproduction, baseline, primary } }: { con
           }
         />
       </Row>
-      {baseline && <Row label={l10n.t('Measured on')}>{trialCount(baseline.trials)}</Row>}
+      {baseline && <Row label={l10n.t('From')}>{trialCount(baseline.trials)}</Row>}
     </Card>
   );
 }
@@ -72,7 +72,7 @@ function GainCard({ finalist, conclusion }: { finalist: Finalist; conclusion: Co
           {formatGain(other)}
         </Row>
       ))}
-      <Row label={l10n.t('Measured on')}>
+      <Row label={l10n.t('From')}>
         {finalist.pairs > 0 ? l10n.t('{0} fresh seeds a side', finalist.pairs) : l10n.t('the trials of the race')}
       </Row>
       {finalist.time_ratio !== null && (
@@ -96,7 +96,7 @@ function LeaderCard({ overview: { leader, conclusion } }: { overview: Overview }
     <Card title={l10n.t('Leader, provisional')} value={formatValue(leader.mean)} unit={metric}>
       <Row label={l10n.t('Candidate')}>{leader.candidate_id}</Row>
       {baseline && <Row label={l10n.t('Baseline')}>{formatValue(baseline.mean)}</Row>}
-      <Row label={l10n.t('Measured on')}>{trialCount(leader.trials)}</Row>
+      <Row label={l10n.t('From')}>{trialCount(leader.trials)}</Row>
     </Card>
   );
 }

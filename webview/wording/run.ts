@@ -44,15 +44,7 @@ function verdictSentence({ verdict, reason, finalist, primary, measured_candidat
     return l10n.t('No candidate was measured, so there is nothing to compare.');
   if (!finalist) return l10n.t('No candidate was shown to beat the baseline on {0}.', primary.metric);
   const id = finalist.candidate_id;
-  if (verdict === 'confirmed') {
-    const gain = finalist.gain[primary.metric];
-    return l10n.t(
-      '{0} beats the baseline on {1} by {2}.',
-      id,
-      primary.metric,
-      formatValue(Math.abs(gain?.mean ?? Number.NaN)),
-    );
-  }
+  if (verdict === 'confirmed') return l10n.t('{0} is better than the baseline on {1}.', id, primary.metric);
   switch (reason) {
     case 'single_mode':
       return l10n.t('{0} leads, but one trial each cannot confirm it.', id);
