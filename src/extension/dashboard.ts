@@ -42,7 +42,7 @@ export class Dashboard implements vscode.Disposable {
     const post = (message: HostMessage): void => void webview.postMessage(message);
     let ready = false;
     const announce = (): void => {
-      if (ready && panel.visible) post({ type: 'changed', state: this.session.state });
+      if (ready && panel.visible && this.session.restored) post({ type: 'changed', state: this.session.state });
     };
 
     const subscriptions = vscode.Disposable.from(

@@ -80,7 +80,7 @@ function candidateNode(row: TreeRow, tree: Tree, moving: boolean): Node {
   const parent = subjectName(row.parent_id ?? BASELINE_ID);
   return {
     id: row.candidate_id,
-    description: present(gain, (role ?? state).text).join(' · '),
+    description: (role ? present(role.text, gain) : present(gain, state.text)).join(' · '),
     details: present(
       row.statement,
       present(role?.text, state.text).join(' · '),

@@ -19,6 +19,8 @@ const DEMO_KEY = 'demo';
 
 export class Session implements vscode.Disposable {
   run: ShownRun | undefined;
+  /** Until then, no run means only that none has been found yet. */
+  restored = false;
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
   private readonly subscriptions: vscode.Disposable[];
@@ -46,8 +48,9 @@ export class Session implements vscode.Disposable {
       const { remembered } = this.engines;
       const demo = this.demo ? [this.demo] : [];
       for (const cwd of new Set([...remembered.map(({ cwd }) => cwd).reverse(), ...projects(), ...demo])) {
-        if ((await this.find(cwd)) && !this.run) await this.show(cwd).catch(this.faults.report);
+        if (!this.run) await this.show(cwd).catch(this.faults.report);
       }
+      this.restored = true;
       this.changes.fire();
       for (const entry of remembered) this.takeUp(entry).catch(this.faults.report);
     });
@@ -127,6 +130,7 @@ export class Session implements vscode.Disposable {
     }
   }
 
+  /** Shows the folder's newest run, or none if it has none that opens. */
   private async show(cwd: string): Promise<void> {
     let run: ShownRun | undefined;
     try {
@@ -138,7 +142,7 @@ export class Session implements vscode.Disposable {
         () => this.changes.fire(),
         () => this.reopen(cwd),
       );
-      this.changes.fire();
+      if (this.restored) this.changes.fire();
     }
   }
 

@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 import type { Overview } from '../../src/views/contract';
 import { formatDuration } from '../../src/views/format';
 import { useNow } from '../host';
-import { Marked, Section } from '../parts';
+import { Marked } from '../parts';
 import { callSiteName } from '../wording/call';
 import { subjectName } from '../wording/candidate';
 import { busy } from '../wording/mark';
@@ -11,26 +11,26 @@ import { busy } from '../wording/mark';
 /** The trials and calls under way, and the calls that wait to be tried again. */
 export function Activity({ overview: { running, waiting } }: { overview: Overview }): VNode {
   const now = useNow();
-  const span = (ms: number): string => formatDuration(Math.max(0, Math.floor(ms / 1000)) * 1000);
+  const span = (ms: number): string => formatDuration(Math.max(1000, ms));
   return (
-    <Section title={l10n.t('Running now')}>
-      {running.length + waiting.length === 0 && <p class="muted">{l10n.t('Nothing is running.')}</p>}
-      <ul class="activity">
-        {running.map(({ kind, subject, since_ms }, place) => (
-          <li key={place}>
-            <Marked mark={busy(kind === 'trial' ? l10n.t('Trial') : callSiteName(kind), true)} />
-            <span>{subjectName(subject)}</span>
-            <span class="muted">{span(now - since_ms)}</span>
-          </li>
-        ))}
-        {waiting.map(({ call_site, subject, until_ms, message }) => (
-          <li key={`${call_site}/${subject}`}>
-            <Marked mark={{ text: callSiteName(call_site), icon: 'watch', tone: 'warning' }} />
-            <span>{subject}</span>
-            <span class="muted">{l10n.t('Tries again in {0}: {1}', span(until_ms - now), message)}</span>
-          </li>
-        ))}
-      </ul>
-    </Section>
+    <ul class="activity" aria-label={l10n.t('Running now')}>
+      {running.length + waiting.length === 0 && <li class="muted">{l10n.t('Nothing is running.')}</li>}
+      {running.map(({ kind, subject, since_ms }, place) => (
+        <li key={place}>
+          <Marked
+            mark={busy(`${kind === 'trial' ? l10n.t('Trial') : callSiteName(kind)} · ${subjectName(subject)}`, true)}
+            note={span(now - since_ms)}
+          />
+        </li>
+      ))}
+      {waiting.map(({ call_site, subject, until_ms, message }) => (
+        <li key={`${call_site}/${subject}`}>
+          <Marked
+            mark={{ text: `${callSiteName(call_site)} · ${subject}`, icon: 'watch', tone: 'warning' }}
+            note={l10n.t('Tries again in {0}: {1}', span(until_ms - now), message)}
+          />
+        </li>
+      ))}
+    </ul>
   );
 }

@@ -5,7 +5,6 @@ import type { Overview } from '../../src/views/contract';
 import { useHost, useView } from '../host';
 import { Await, Section } from '../parts';
 import { caveats } from '../wording/run';
-import { Activity } from './activity';
 import { Candidates } from './candidates';
 import { Figures } from './figures';
 import { Alerts, Verdict } from './verdict';
@@ -24,11 +23,7 @@ export function OverviewPage(): VNode {
           <Await view={treeView}>
             {(tree) => <Candidates tree={tree} moving={attended && overview.conclusion.status === 'running'} />}
           </Await>
-          {overview.conclusion.status === 'finished' ? (
-            <Caveats overview={overview} />
-          ) : (
-            attended && <Activity overview={overview} />
-          )}
+          {overview.conclusion.status === 'finished' && <Caveats overview={overview} />}
         </>
       )}
     </Await>

@@ -6,6 +6,7 @@ import { formatDuration } from '../../src/views/format';
 import { ActionButton, Callout, Marked } from '../parts';
 import { trialCount } from '../wording/candidate';
 import { headline, phaseName, runState } from '../wording/run';
+import { Activity } from './activity';
 
 interface Props {
   overview: Overview;
@@ -32,6 +33,7 @@ export function Verdict({ overview, attended }: Props): VNode {
       <h1>{headline(overview)}</h1>
       {statement && <p class="statement">{statement}</p>}
       {!finished && <Progress progress={overview.progress} />}
+      {!finished && attended && <Activity overview={overview} />}
     </section>
   );
 }

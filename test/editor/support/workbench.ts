@@ -31,6 +31,15 @@ export class Workbench {
     await Promise.all([this.page.waitForEvent('load'), this.command('Developer: Reload Window')]);
   }
 
+  async widenSidebar(): Promise<void> {
+    const { mouse } = this.page;
+    const { x, width } = await this.sidebar.boundingBox();
+    await mouse.move(x + width, 600);
+    await mouse.down();
+    await mouse.move(x + width + 100, 600);
+    await mouse.up();
+  }
+
   /** The rows of the Candidates tree, indented by depth. */
   outline(): Promise<string[]> {
     return this.sidebar
