@@ -1,0 +1,45 @@
+import assert from 'node:assert/strict';
+import { setTimeout } from 'node:timers/promises';
+import { dump, eventually, reprise, startReprise } from '../support/cli';
+import { createLab, gain } from '../support/lab';
+import { noise } from '../support/worlds';
+
+/** More runs, each with its own moments: REPRISE_CRASH_RUNS=20. */
+const RUNS = Number(process.env.REPRISE_CRASH_RUNS ?? 1);
+
+describe('an engine that is killed at random moments', () => {
+  for (let seed = 0; seed < RUNS; seed++) {
+    it(`runs nothing twice and loses nothing (schedule ${seed})`, async function () {
+      this.timeout(300_000);
+      const plans = [{ good: gain(10), bad: gain(-10) }, { mended: [{ 'model.json': { crash: 'once' } }, gain(20)] }];
+      const lab = createLab({ plans, env: { LAB_SLEEP_MS: '100' } });
+      let result;
+      let kills = 0;
+      for (; result?.code !== 0; kills++) {
+        const run = startReprise(lab.repo, ['run', '--json']);
+        // Most kills are timed from the engine's first words, so that they land in its work however slow the machine.
+        if (kills % 4 > 0) await eventually(() => run.output.stderr);
+        await setTimeout(Math.abs(noise(seed, kills)) * 150);
+        run.child.kill('SIGKILL');
+        result = await run.ended;
+        assert.ok(result.code === null || result.code === 0, result.stderr + result.stdout);
+        if (result.data?.status === 'finished') break;
+      }
+      assert.ok(kills >= 5, `Only ${kills} kills.`);
+      assert.deepEqual([result.data.verdict, result.data.best.candidate_id], ['confirmed', 'r2-mended']);
+
+      const diary = lab.diary();
+      assert.deepEqual(
+        diary.filter((line, i) => diary.indexOf(line) !== i),
+        [],
+      );
+      const { jobs, orphans } = (await reprise(lab.repo, 'jobs', 'list', '--json')).data;
+      assert.deepEqual(lab.diary('trial').sort(), jobs.map((job) => `trial ${job.submission_id}`).sort());
+      assert.equal(new Set(jobs.map((job) => `${job.commit} ${job.seed}`)).size, jobs.length);
+      assert.deepEqual([orphans, jobs.filter(({ status }) => status !== 'succeeded').length], [[], 1]);
+      assert.equal(result.data.spend.trials, jobs.length);
+      assert.equal((await dump(lab.repo, '--calls')).calls.length, diary.length - jobs.length);
+      assert.equal((await reprise(lab.repo, 'dump', '--rebuild')).code, 0);
+    });
+  }
+});

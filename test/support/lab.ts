@@ -1,0 +1,59 @@
+// A small repository whose trials, implementer and model are instant and write down every time that they run.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createRepository, scratch } from './repository';
+
+const script = (name) => join(__dirname, 'lab', name);
+
+/** The edit that gives the model this gain; the noise's whole range is 1. */
+export const gain = (value) => ({ 'model.json': { gain: value } });
+export const modelFile = (model) => ({ 'model.json': JSON.stringify(model) });
+
+/**
+ * `plans` has one `{id: edits}` for each round; without it there is no implementer and no model.
+ * Each section of `config` is merged over the lab's own. The config file is not committed.
+ */
+export function createLab({ plans = undefined, config = {}, files = {}, env = {}, directory = scratch() } = {}) {
+  const diary = join(scratch(), 'diary');
+  writeFileSync(diary, '');
+  const labEnv = { LAB_DIARY: diary, ...env };
+  const agents = plans && {
+    candidate: { kind: 'command', command: ['{node}', script('implement.cjs')], env: labEnv },
+    model: { command: ['{node}', script('model.cjs')], env: { ...labEnv, LAB_PLANS: JSON.stringify(plans) } },
+  };
+  const settings = {
+    executor: { command: ['{node}', 'train.cjs', '{seed}'], slots: 2, env: labEnv },
+    metrics: {
+      primary: 'val_acc',
+      objectives: { val_acc: 'up' },
+      holdout: { test_acc: 'up' },
+      read: { val_acc: { regex: 'val acc: (\\S+)' }, test_acc: { regex: 'test acc: (\\S+)' } },
+    },
+    surface: { files: ['model.json'] },
+    evidence: { seed: 1 },
+    gate: { base_ms: 1 },
+    rounds: { max_rounds: plans?.length ?? 3, candidates_per_round: 4, retry: { base_ms: 1 } },
+    ...agents,
+  };
+  const repo = createRepository(
+    { 'train.cjs': readFileSync(script('train.cjs'), 'utf8'), ...modelFile({ gain: 0 }), ...files },
+    directory,
+  );
+  const configure = (sections) => {
+    for (const [key, value] of Object.entries(sections)) {
+      settings[key] = value?.constructor === Object ? { ...settings[key], ...value } : value;
+    }
+    writeFileSync(join(repo, 'reprise.json'), JSON.stringify(settings, null, 2));
+  };
+  configure(config);
+  return {
+    repo,
+    workspace: join(repo, '.reprise', 'runs', '1'),
+    configure,
+    /** What has run so far, a line each. */
+    diary: (kind = '') =>
+      readFileSync(diary, 'utf8')
+        .split('\n')
+        .filter((line) => line && line.startsWith(kind)),
+  };
+}
