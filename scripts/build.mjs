@@ -1,6 +1,7 @@
 // Bundles every entry, or only those named as arguments, into dist/.
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
+import { licenses } from './licenses.mjs';
 
 const debugging = Boolean(process.env.REPRISE_SOURCE_MAPS);
 const node = { platform: 'node', format: 'cjs', target: 'node20', mainFields: ['module', 'main'] };
@@ -14,7 +15,7 @@ const entries = {
 
 async function bundle(name) {
   const { entry, ...options } = entries[name];
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     entryPoints: { [name]: entry },
     outdir: 'dist',
     assetNames: '[name]',
@@ -22,12 +23,14 @@ async function bundle(name) {
     minify: !debugging,
     sourcemap: debugging,
     write: false,
+    metafile: true,
     ...options,
   });
+  const notices = { path: `dist/${name}.licenses.txt`, contents: licenses(Object.keys(metafile.inputs)) };
   // A run in progress starts these files at any moment, so it must never meet half of one.
-  for (const { path, contents } of outputFiles) {
+  for (const { path, contents } of [...outputFiles, notices]) {
     const temporary = `${path}.${process.pid}.tmp`;
-    await writeFile(temporary, contents, { mode: name === 'cli' ? 0o755 : 0o644 });
+    await writeFile(temporary, contents, { mode: path.endsWith('cli.js') ? 0o755 : 0o644 });
     await rename(temporary, path);
   }
 }

@@ -21,7 +21,8 @@ interface Line {
   versus?: string | null;
 }
 
-export function Candidates({ tree, moving }: { tree: Tree; moving: boolean }): VNode {
+export function Candidates({ tree, moving }: { tree: Tree; moving: boolean }): VNode | null {
+  if (tree.candidates.length === 0) return null;
   const { metric, direction } = tree.primary;
   const baseline: Line = {
     id: BASELINE_ID,
@@ -94,9 +95,8 @@ export function Candidates({ tree, moving }: { tree: Tree; moving: boolean }): V
         </tbody>
       </table>
       <p class="footnote">
-        {l10n.t(
-          'Mean ± one standard deviation over seeds; the band is the baseline. Only a winner has been confirmed on fresh seeds.',
-        )}
+        <span class="legend">{l10n.t('Mean ± one standard deviation over seeds; the band is the baseline.')} </span>
+        {l10n.t('Only a winner has been confirmed on fresh seeds.')}
         {hidden > 0 && ` ${l10n.t('Further candidates, not shown: {0}.', hidden)}`}
       </p>
     </Section>

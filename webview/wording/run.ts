@@ -32,8 +32,10 @@ export function phaseName({ phase, round, max_rounds }: Overview): string {
 
 /** The verdict, or how things stand until there is one. */
 export function headline({ conclusion, leader }: Overview): string {
-  const { verdict, finalist, baseline, primary } = conclusion;
+  const { verdict, finalist, baseline, primary, pause } = conclusion;
   if (verdict !== null) return verdictSentence(conclusion);
+  if (pause?.reason === 'baseline_failed') return l10n.t('The baseline failed.');
+  if (pause?.reason === 'not_reproduced') return l10n.t('The baseline does not reproduce the published number.');
   if (finalist) return l10n.t('{0} is the finalist, and meets the baseline on fresh seeds.', finalist.candidate_id);
   if (leader) return l10n.t('{0} leads on {1} so far. Nothing is confirmed yet.', leader.candidate_id, primary.metric);
   return baseline ? l10n.t('No candidate leads the baseline yet.') : l10n.t('The untouched code is measured first.');
