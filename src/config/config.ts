@@ -3,11 +3,17 @@ import type { Settings } from '../core/settings';
 
 /** How to reach an implementer or a model. */
 export interface AgentConfig {
-  kind: 'command';
-  /** With `{launch_dir}` expanded and arguments that name its files made absolute. */
+  kind: 'command' | 'claude' | 'codex' | 'dsh' | 'model' | 'openai' | 'editor';
+  /** With `{launch_dir}` expanded and arguments that name its files made absolute. Empty where no program runs. */
   command: string[];
   timeout_ms: number;
   env: Record<string, string>;
+  model?: string;
+  base_url?: string;
+  /** The name of the variable that holds its key. */
+  key_env?: string;
+  /** US dollars per million tokens. */
+  prices?: { input: number; output: number; cached_input?: number };
 }
 
 /** Where the config is, and what its relative paths start from. */

@@ -1,6 +1,7 @@
 import { join, resolve } from 'node:path';
 import type { Agent } from '../agents/agent';
 import { CommandAgent } from '../agents/command';
+import type { Host } from '../agents/host';
 import type { Config } from '../config/config';
 import type { Draft } from '../core/facts';
 import type { Settings } from '../core/settings';
@@ -9,7 +10,7 @@ import type { Executor } from '../executors/executor';
 import { LocalExecutor } from '../executors/local';
 import { Checkouts } from '../git/checkouts';
 import type { Supervisor } from '../supervisor/client';
-import { type Redact, redactor } from '../system/secrets';
+import { declareSecret, type Redact, redactor } from '../system/secrets';
 
 /** The outside world, as effects see it. */
 export interface Context {
@@ -31,15 +32,18 @@ export interface Completion {
   cleanUp?(): Promise<void>;
 }
 
-export function createContext(
+export async function createContext(
   workspace: string,
   repo: string,
   config: Config,
   settings: Settings,
   supervisor: Supervisor,
-): Context {
+  host: Host,
+): Promise<Context> {
   const { implementer, model, secretEnv } = config;
-  const redact = redactor(process.env, secretEnv, implementer?.env ?? {}, model?.env ?? {});
+  const secrets = (await host.secrets?.()) ?? {};
+  for (const name of Object.keys(secrets)) declareSecret(name);
+  const redact = redactor(process.env, secrets, secretEnv, implementer?.env ?? {}, model?.env ?? {});
   return {
     workspace,
     repo,

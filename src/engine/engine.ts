@@ -1,5 +1,6 @@
 import { mkdirSync, watch } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import type { Host } from '../agents/host';
 import type { Config } from '../config/config';
 import { loadConfig } from '../config/load';
 import { decide, nextDueMs } from '../core/decide';
@@ -46,15 +47,17 @@ export class Engine implements RunSource {
   private constructor(
     private readonly writer: Writer,
     private readonly supervisor: Supervisor,
+    private readonly host: Host,
     private context: Context,
   ) {}
 
   /** Takes over the writer, and starts its run if it has none. */
-  static async open(writer: Writer, config: Config, compared?: ProposalFields[]): Promise<Engine> {
+  static async open(writer: Writer, config: Config, compared?: ProposalFields[], host: Host = {}): Promise<Engine> {
     const repo = await takeUpConfig(writer, config, compared);
     const supervisor = new Supervisor();
-    const context = createContext(writer.workspace, repo, config, (writer.state as State).settings, supervisor);
-    const engine = new Engine(writer, supervisor, context);
+    const { settings } = writer.state as State;
+    const context = await createContext(writer.workspace, repo, config, settings, supervisor, host);
+    const engine = new Engine(writer, supervisor, host, context);
     const { pause } = engine.state;
     await engine.consumeIntents(false);
     if (pause && pause === engine.state.pause && LIFTED_BY_RESTART.includes(pause.reason)) engine.record([resumed()]);
@@ -146,7 +149,7 @@ export class Engine implements RunSource {
     try {
       const config = await loadConfig(this.context.config);
       const repo = await takeUpConfig(this.writer, config);
-      this.context = createContext(this.workspace, repo, config, this.state.settings, this.supervisor);
+      this.context = await createContext(this.workspace, repo, config, this.state.settings, this.supervisor, this.host);
       this.record(warn(this.state, 'config_invalid', null));
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;

@@ -1,3 +1,4 @@
+import type { Host } from '../agents/host';
 import type { Config } from '../config/config';
 import type { ProposalFields } from '../core/intent';
 import type { State } from '../core/state';
@@ -16,6 +17,7 @@ export interface StartRequest extends Place {
   fresh?: boolean;
   /** A new run without a model, which races these git refs. */
   refs?: string[];
+  host?: Host;
 }
 
 async function chooseWorkspace(request: StartRequest, config: Config, fresh: boolean): Promise<string> {
@@ -67,7 +69,7 @@ export async function startRun(request: StartRequest): Promise<Engine> {
   try {
     if (fresh && writer.state) throw new UsageError(`Another run has just started in ${workspace}.`);
     if (writer.state?.outcome) await refuseIfOutdated(workspace, writer.state, config);
-    return await Engine.open(writer, config, compared);
+    return await Engine.open(writer, config, compared, request.host);
   } catch (error) {
     await writer.close();
     throw error;

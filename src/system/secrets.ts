@@ -4,8 +4,16 @@ const SECRET_NAME = /(^|[^a-z])(key|token|secret|password)($|[^a-z])/i;
 // Masking a value such as "1" or "true" would mangle every log and hide nothing.
 const SHORTEST_SECRET = 6;
 
+// One set for the whole process, like the environment that it speaks of.
+const declared = new Set<string>();
+
+/** From now on this variable is a secret, whatever its name looks like. */
+export function declareSecret(name: string): void {
+  declared.add(name);
+}
+
 export function isSecretName(name: string): boolean {
-  return SECRET_NAME.test(name);
+  return SECRET_NAME.test(name) || declared.has(name);
 }
 
 /** The environment for candidate code, and the names that were kept from it. */

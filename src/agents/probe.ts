@@ -1,0 +1,22 @@
+// Short, free questions to a program.
+import { tmpdir } from 'node:os';
+import which from 'which';
+import type { Environment } from './environment';
+
+const PROBE_MS = 30_000;
+
+export async function isOnPath(program: string, env: Environment): Promise<boolean> {
+  return (await which(program, { path: env.PATH, nothrow: true })) !== null;
+}
+
+/** What it printed, if it succeeded. It runs outside the repository, whose settings could start a hook. */
+export async function probe([program = '', ...args]: string[], env: Environment): Promise<string | undefined> {
+  const { execa } = await import('execa');
+  const options = { cwd: tmpdir(), env, extendEnv: false, stdin: 'ignore', timeout: PROBE_MS, reject: false } as const;
+  const { failed, stdout } = await execa(program, args, options);
+  return failed ? undefined : stdout;
+}
+
+export async function versionOf(argv: string[], env: Environment): Promise<string | undefined> {
+  return (await probe([...argv, '--version'], env))?.match(/\d+\.\d+\.\d+[\w.-]*/)?.[0];
+}
