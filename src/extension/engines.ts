@@ -39,6 +39,8 @@ export class Engines {
   /** Sees to it that the folder's run is carried out: here, unless another process already does it. */
   async start(request: StartRequest): Promise<void> {
     const { cwd } = request;
+    // A run is seen to be finished a moment before its engine has let go of it.
+    if (request.fresh) await this.ticking.get(cwd)?.ended;
     if (this.ticking.has(cwd)) return;
     this.faults.clear();
     let engine: Engine;

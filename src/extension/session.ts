@@ -65,7 +65,8 @@ export class Session implements vscode.Disposable {
   startDemo(): Promise<void> {
     return this.inTurn(async () => {
       const { demo, context } = this;
-      if (demo && this.engines.of(demo)) return this.show(demo);
+      const engine = demo && this.engines.of(demo);
+      if (engine && !(await isFinished(engine.workspace))) return this.show(demo);
       await mkdir(context.globalStorageUri.fsPath, { recursive: true });
       const directory = await mkdtemp(join(context.globalStorageUri.fsPath, 'demo-'));
       await createDemo(directory);

@@ -64,7 +64,7 @@ export class Workbench {
       await this.dashboard.locator(`body[data-vscode-theme-kind="${kind}"]`).waitFor();
       await this.page.locator('.part.statusbar').blur();
       await this.page.mouse.move(800, 890);
-      await this.page.screenshot({ path: join(directory, `${name}-${suffix}.png`) });
+      await this.page.screenshot({ path: join(directory, `${name}-${suffix}.png`), animations: 'disabled' });
     }
   }
 
