@@ -5,8 +5,9 @@ import { clip } from '../core/format';
 import type { Settings } from '../core/settings';
 import { type Arm, armOf, type Candidate, candidateOf, type Round, type State } from '../core/state';
 
-/** Older candidates are left out, so that a prompt does not grow with the run. */
-const RECENT_CANDIDATES = 40;
+/** Older candidates get a line in the packet instead, so that a prompt does not grow with the run. */
+const RECENT_ROUNDS = 3;
+const RECENT_CANDIDATES = 24;
 
 function contractOf({ metrics }: Settings): object {
   const { name, primary, objectives, minimum_effective_delta, guardrail, role } = metrics;
@@ -92,7 +93,7 @@ function candidateRow(candidate: Candidate): object {
 
 export function roundFacts(state: State, round: Round, priors: unknown): object {
   const { settings } = state;
-  const earlier = state.rounds.slice(-RECENT_CANDIDATES - 1, -1).flatMap(({ members }) => members);
+  const earlier = state.rounds.slice(-RECENT_ROUNDS - 1, -1).flatMap(({ members }) => members);
   const recent = [...earlier.slice(-RECENT_CANDIDATES), ...round.members];
   return {
     round: round.round,

@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { hasCode, messageOf, UsageError } from '../system/errors';
+import { addAdoptCommand } from './commands/adopt';
 import { addDumpCommand } from './commands/dump';
 import { addIntentCommands } from './commands/intents';
 import { addJobCommands } from './commands/jobs';
@@ -17,7 +18,14 @@ const program = new Command('reprise')
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
 
-for (const add of [addRunCommands, addDumpCommand, addIntentCommands, addJobCommands, addWorktreeCommands])
+for (const add of [
+  addRunCommands,
+  addAdoptCommand,
+  addDumpCommand,
+  addIntentCommands,
+  addJobCommands,
+  addWorktreeCommands,
+])
   add(program);
 
 chooseColour();

@@ -36,6 +36,8 @@ export interface Config extends ConfigLocation {
   priors: unknown;
   /** The pack's prompts; null for Reprise's own. */
   promptsDir: string | null;
+  /** The room for the packet's ranked part. */
+  packetCharacters: number;
   proposals: ProposalFields[];
   /** The config's files and the pack's directory, which no candidate may touch. */
   ownPaths: string[];

@@ -52,6 +52,7 @@ export async function loadConfig(location: ConfigLocation): Promise<Config> {
     model,
     priors: inputs.priors ?? null,
     promptsDir: pack?.promptsDir ?? null,
+    packetCharacters: run.injection.ranked.max_characters || Number.POSITIVE_INFINITY,
     proposals: run.proposals,
     ownPaths: [...layers.files, ...(pack ? packPaths(pack, location) : [])],
     warnings: metricWarnings(run, metrics),

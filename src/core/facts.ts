@@ -99,6 +99,10 @@ export type Cost = z.infer<typeof Cost>;
 export const Rejection = z.object({ reason: text, detail: text });
 export type Rejection = z.infer<typeof Rejection>;
 
+/** Something that a model is reminded of. */
+export const Memo = z.object({ fact_id: text, text, provenance: text });
+export type Memo = z.infer<typeof Memo>;
+
 const RunBasis = z.object({
   settings: Settings,
   /** Of the whole config, including what `settings` leaves out. */
@@ -150,6 +154,8 @@ export const PAYLOADS = {
   intent_applied: z.object({ intent: Intent }),
   intent_refused: z.object({ intent_id: text, kind: text, reason: text }),
   experience_recorded: z.object({ experience_id: text, section: text, text, intent_id: text }),
+  /** What the repository's earlier runs tried: the newest of `total`. */
+  outcomes_inherited: z.object({ outcomes: z.array(Memo), total: number }),
 
   // Rounds
   round_started: z.object({ round: number, parents: texts, incumbents: texts }),

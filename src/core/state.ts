@@ -158,6 +158,7 @@ export interface State extends RunBasis {
   intents: Map<string, IntentOutcome>;
   held: Map<string, Payload<'intent_held'>>;
   experiences: Map<string, Payload<'experience_recorded'> & { promoted_at_ms: number }>;
+  inherited: Payload<'outcomes_inherited'>;
 
   stop: Stop | null;
   finalist_id: string | null;

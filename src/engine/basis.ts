@@ -10,7 +10,6 @@ import type { State } from '../core/state';
 import { mentions, repositoryRoot, resolveRevisions, uncommittedPaths } from '../git/repository';
 import { UsageError } from '../system/errors';
 import { sha256 } from '../system/files';
-import { earlierRuns } from './runs';
 
 const MOST_NAMED = 8;
 
@@ -42,7 +41,7 @@ export async function baseOf(repo: string, { runner }: Settings): Promise<Revisi
 }
 
 export async function readBasis(
-  workspace: string,
+  earlier: State[],
   repo: string,
   config: Config,
   mode: State['mode'],
@@ -50,7 +49,6 @@ export async function readBasis(
   const settings = settingsFor(mode, config);
   const base = await baseOf(repo, settings);
   const isPassed = settings.executor.command.some((argument) => /\{seed\}|REPRISE_SEED/.test(argument));
-  const earlier = await earlierRuns(config.launchDir, workspace);
   return {
     settings,
     config_sha256: configDigest(config),

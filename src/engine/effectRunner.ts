@@ -1,12 +1,18 @@
 import { setMaxListeners } from 'node:events';
 import type { Effect } from '../core/effects';
-import type { Draft } from '../core/facts';
+import type { Draft, Pause } from '../core/facts';
 import { pause } from '../core/rules/rule';
 import type { State } from '../core/state';
+import { MissingProgramError } from '../gate/commands';
 import { hasCode, messageOf } from '../system/errors';
 import type { Completion } from './context';
 
 type Perform = (effect: Effect, signal: AbortSignal) => Promise<Completion>;
+
+function reasonFor(error: unknown): Pause['reason'] {
+  if (error instanceof MissingProgramError) return 'missing_program';
+  return hasCode(error, 'ENOSPC', 'EDQUOT') ? 'disk_full' : 'fault';
+}
 
 /** Starts each effect once, and holds what it ended with until the tick records it. */
 export class EffectRunner {
@@ -43,8 +49,7 @@ export class EffectRunner {
       this.running.delete(id);
       if ('error' in end) {
         this.spent.set(id, 'failed');
-        const reason = hasCode(end.error, 'ENOSPC', 'EDQUOT') ? 'disk_full' : 'fault';
-        if (!state.outcome) record([pause(reason, redact(messageOf(end.error)))]);
+        if (!state.outcome) record([pause(reasonFor(end.error), redact(messageOf(end.error)))]);
         continue;
       }
       const drafts = end.facts(state);

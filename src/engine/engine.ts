@@ -6,8 +6,8 @@ import { loadConfig } from '../config/load';
 import { decide, nextDueMs } from '../core/decide';
 import { effectsOf } from '../core/effects';
 import type { Draft, Pause } from '../core/facts';
-import type { Intent, ProposalFields } from '../core/intent';
-import { consumeIntent, refuseIntent, resumed } from '../core/rules/intents';
+import type { ProposalFields } from '../core/intent';
+import { resumed } from '../core/rules/intents';
 import { warn } from '../core/rules/rule';
 import type { State } from '../core/state';
 import type { RunSource } from '../store/history';
@@ -18,7 +18,8 @@ import { type Context, createContext } from './context';
 import { EffectRunner } from './effectRunner';
 import { takeUpConfig } from './footing';
 import { Housekeeping } from './housekeeping';
-import { fileIntent, type PendingIntent, pendingDirectory, pendingIntents } from './intentFiles';
+import { Inbox } from './inbox';
+import { pendingDirectory } from './intentFiles';
 import { perform } from './perform';
 import { resolveRefs } from './refs';
 
@@ -39,7 +40,7 @@ export class Engine implements RunSource {
     (effect, signal) => perform(this.context, this.state, effect, signal),
     () => this.wake(),
   );
-  private pending: PendingIntent[] = [];
+  private readonly inbox: Inbox;
   private lookAroundAtMs = 0;
   private configSeenMs: number | undefined;
   private wake = () => {};
@@ -49,7 +50,9 @@ export class Engine implements RunSource {
     private readonly supervisor: Supervisor,
     private readonly host: Host,
     private context: Context,
-  ) {}
+  ) {
+    this.inbox = new Inbox(writer);
+  }
 
   /** Takes over the writer, and starts its run if it has none. */
   static async open(writer: Writer, config: Config, compared?: ProposalFields[], host: Host = {}): Promise<Engine> {
@@ -130,7 +133,7 @@ export class Engine implements RunSource {
     this.effects.start(effectsOf(state), state.pause !== null);
     await Promise.all(completions.map((completion) => completion.cleanUp?.()));
     await this.housekeeping.sync(this.context, state);
-    await this.fileAnsweredIntents();
+    await this.inbox.fileAnswered(state);
     if (this.cursor !== cursor) for (const listener of this.listeners) listener();
     return nowMs;
   }
@@ -160,26 +163,9 @@ export class Engine implements RunSource {
   }
 
   private async consumeIntents(reload: boolean): Promise<void> {
-    const { state } = this;
-    this.pending = await pendingIntents(this.workspace);
-    const fresh = this.pending.filter(({ id }) => !state.intents.has(id) && !state.held.has(id));
-    const intents = fresh.flatMap(({ intent }): Intent[] => ('error' in intent ? [] : [intent]));
-    const refs = await resolveRefs(this.context.repo, state.run_id, intents);
-    for (const { id, kind, intent } of fresh) {
-      if (!('error' in intent)) this.record(consumeIntent(state, intent, refs.get(intent) ?? null, Date.now()));
-      else if (!intent.mayBeUnfinished) this.record([refuseIntent(id, kind, intent.error)]);
-    }
+    const { state, context } = this;
+    const intents = await this.inbox.consume(state, (fresh) => resolveRefs(context.repo, state.run_id, fresh));
     // Whatever the pause asked for may have been done in the config or by a commit.
     if (reload || intents.some(({ kind }) => kind === 'resume')) await this.reloadConfig();
-  }
-
-  private async fileAnsweredIntents(): Promise<void> {
-    const waiting: PendingIntent[] = [];
-    for (const pending of this.pending) {
-      const outcome = this.state.intents.get(pending.id);
-      if (outcome) await fileIntent(this.workspace, pending, outcome);
-      else waiting.push(pending);
-    }
-    this.pending = waiting;
   }
 }

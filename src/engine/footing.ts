@@ -3,6 +3,7 @@ import { randomBytes, randomInt } from 'node:crypto';
 import type { Config } from '../config/config';
 import { type Draft, draft, WORKSPACE } from '../core/facts';
 import { type IntentOf, type ProposalFields, statementOf } from '../core/intent';
+import { inherit } from '../core/memory';
 import { consumeIntent } from '../core/rules/intents';
 import { warn } from '../core/rules/rule';
 import type { State } from '../core/state';
@@ -12,6 +13,7 @@ import { UsageError } from '../system/errors';
 import { sha256 } from '../system/files';
 import { adoptEdits, readBasis, repositoryOf, restartIfChanged, uncommittedWarning } from './basis';
 import { resolveRefs } from './refs';
+import { earlierRuns } from './runs';
 
 /** Named by content, so that reading the config again places none twice. */
 function asIntent(fields: ProposalFields): IntentOf<'proposal'> {
@@ -54,8 +56,10 @@ export async function takeUpConfig(writer: Writer, config: Config, compared?: Pr
   } else {
     const mode = writer.state?.mode ?? (compared ? 'compare' : 'search');
     const run_id = writer.state?.run_id ?? randomBytes(4).toString('hex');
+    const isNew = !writer.state;
+    const earlier = await earlierRuns(config.launchDir, workspace);
     const [basis, uncommitted] = await Promise.all([
-      readBasis(workspace, repo, config, mode),
+      readBasis(earlier, repo, config, mode),
       uncommittedWarning(workspace, repo, config),
     ]);
     await keepCommits(repo, { [`refs/reprise/${run_id}/_baseline`]: basis.base.commit });
@@ -66,6 +70,7 @@ export async function takeUpConfig(writer: Writer, config: Config, compared?: Pr
         : [draft(WORKSPACE, 'run_started', { ...basis, run_id, mode, seed })],
     );
     const state = mustExist(writer.state);
+    if (isNew) record(inherit(state, earlier));
     record(warn(state, 'uncommitted', uncommitted));
     await placeProposals(writer, state, repo, mode === 'compare' ? (compared ?? []) : config.proposals);
   }

@@ -14,14 +14,14 @@ export class Housekeeping {
   private isSweptUp = false;
 
   async sync(context: Context, state: State): Promise<void> {
-    await this.writeExperiences(context, state);
+    await this.writeExperiences(context.workspace, state);
     await this.writeSuggestion(context, state);
     await this.discardOutputs(context, state);
     if (state.outcome && !this.isSweptUp) await context.checkouts.removeAll();
     this.isSweptUp = state.outcome !== null;
   }
 
-  private async writeExperiences({ workspace }: Context, { experiences }: State): Promise<void> {
+  async writeExperiences(workspace: string, { experiences }: State): Promise<void> {
     if (experiences.size === this.experiences) return;
     for (const experience of [...experiences.values()].slice(this.experiences)) {
       await writeAtomic(join(workspace, 'experiences', `${experience.experience_id}.json`), asFile(experience));

@@ -2,11 +2,15 @@ import { randomBytes } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import { Intent } from '../core/intent';
+import type { State } from '../core/state';
+import { Housekeeping } from '../engine/housekeeping';
+import { Inbox } from '../engine/inbox';
 import { answeredFile, describeIssues, pendingFile, pendingIntents } from '../engine/intentFiles';
 import { createWorkspace } from '../engine/runs';
 import type { RunSource } from '../store/history';
-import { lockHolder } from '../store/lock';
-import type { Reader } from '../store/reader';
+import { lockHolder, WorkspaceLockedError } from '../store/lock';
+import { openReader, type Reader } from '../store/reader';
+import { openWriter } from '../store/writer';
 import { hasCode, ifExists, UsageError } from '../system/errors';
 import { createAtomic } from '../system/files';
 
@@ -38,7 +42,26 @@ export async function placeIntent(
       throw hasCode(cause, 'EEXIST') ? taken : cause;
     },
   );
+  await answerIfFinished(workspace);
   return intent;
+}
+
+/** No engine will tick for a finished run again, and an experience must reach the next run. */
+async function answerIfFinished(workspace: string): Promise<void> {
+  if ((await lockHolder(workspace)) || !(await openReader(workspace)).state?.outcome) return;
+  const writer = await openWriter(workspace).catch((error) => {
+    if (!(error instanceof WorkspaceLockedError)) throw error;
+  });
+  if (!writer) return;
+  try {
+    const [state, inbox] = [writer.state as State, new Inbox(writer)];
+    await inbox.consume(state, async () => new Map());
+    await writer.commit();
+    await new Housekeeping().writeExperiences(workspace, state);
+    await inbox.fileAnswered(state);
+  } finally {
+    await writer.close();
+  }
 }
 
 export function intentOutcome(
@@ -51,6 +74,7 @@ export function intentOutcome(
 /** The engine's answer, if one is running and gives it promptly. */
 export async function awaitIntent(reader: Reader, intentId: string): Promise<ReturnType<typeof intentOutcome>> {
   const deadlineMs = (await lockHolder(reader.workspace)) ? Date.now() + ANSWER_MS : 0;
+  await reader.refresh();
   while (!intentOutcome(reader, intentId) && Date.now() < deadlineMs) {
     await setTimeout(20);
     await reader.refresh();

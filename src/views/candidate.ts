@@ -4,6 +4,7 @@ import { readArtifact } from '../store/artifacts';
 import { readFacts } from '../store/history';
 import { UsageError } from '../system/errors';
 import type { CandidateDetail, GateAttempt } from './contract';
+import { curvesOf } from './curves';
 import { ledgerOf } from './ledger';
 import { treeRow } from './tree';
 
@@ -37,6 +38,10 @@ export async function candidateDetailOf(state: State, workspace: string, id: str
     gate_attempts,
     diff: last ? await readArtifact(workspace, last.diff) : null,
     jobs: ledgerOf(timeline),
+    curves: {
+      candidate: await curvesOf(state, workspace, candidate),
+      baseline: await curvesOf(state, workspace, state.baseline),
+    },
     timeline,
   };
 }

@@ -207,6 +207,14 @@ export interface GateAttempt extends Payload<'gate_checked'> {
   review: Payload<'gate_reviewed'>['review'] | null;
 }
 
+/** One trial's objectives, window by window. */
+export interface Curve {
+  submission_id: string;
+  running: boolean;
+  unit: string;
+  points: { at: number; metrics: Values }[];
+}
+
 export interface CandidateDetail extends TreeRow {
   hypothesis: Hypothesis;
   root_cause: string | null;
@@ -221,5 +229,6 @@ export interface CandidateDetail extends TreeRow {
   /** Of its last attempt. */
   diff: string | null;
   jobs: TrialRow[];
+  curves: { candidate: Curve[]; baseline: Curve[] };
   timeline: Fact[];
 }

@@ -54,6 +54,6 @@ export function createLab({ plans = undefined, config = {}, files = {}, env = {}
     diary: (kind = '') =>
       readFileSync(diary, 'utf8')
         .split('\n')
-        .filter((line) => line && line.startsWith(kind)),
+        .filter((line) => line !== '' && line.startsWith(kind)),
   };
 }

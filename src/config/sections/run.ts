@@ -51,6 +51,11 @@ export const RunInput = z.strictObject({
   workspace: FilePath.optional().describe('The directory of the run. Default: a new one under .reprise/runs.'),
   notice: Text.max(500).optional().describe('A label that is shown with the run.'),
   interval_ms: Milliseconds.min(1).default(5000).describe('The longest sleep between two ticks.'),
+  injection: section('The packet of what is known, which every call gets.', {
+    ranked: section('Its ranked part: recipes, lessons and what was tried.', {
+      max_characters: CountLimit.default(6000).describe('The most that it may hold.'),
+    }),
+  }),
   proposals: z
     .array(ProposalFields)
     .default(() => [])

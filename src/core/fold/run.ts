@@ -33,6 +33,7 @@ export function initialState(run: Payload<'run_started'>, nowMs: number): State 
     intents: new Map(),
     held: new Map(),
     experiences: new Map(),
+    inherited: { outcomes: [], total: 0 },
     stop: null,
     finalist_id: null,
     looks: [],
@@ -122,5 +123,8 @@ export const runFolds = {
   },
   experience_recorded(state, experience, fact) {
     state.experiences.set(experience.experience_id, { ...experience, promoted_at_ms: fact.wall_clock_ms });
+  },
+  outcomes_inherited(state, inherited) {
+    state.inherited = inherited;
   },
 } satisfies Folds;

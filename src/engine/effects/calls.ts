@@ -32,7 +32,7 @@ async function questionFor(context: Context, state: State, call: Call): Promise<
   const saved = await ifExists(readFile(file, 'utf8'));
   if (saved) return JSON.parse(saved);
   const facts = await SITES[call.call_site].prepare(context, state, call.subject);
-  const question = await buildQuestion(call, facts, context.config.promptsDir, context.redact);
+  const question = await buildQuestion(call, facts, state, context);
   await writeAtomic(file, JSON.stringify(question));
   return question;
 }

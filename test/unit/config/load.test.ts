@@ -75,6 +75,7 @@ describe('loading a config', () => {
       model: null,
       priors: null,
       promptsDir: null,
+      packetCharacters: 6000,
       proposals: [],
       ownPaths: [join(launchDir, 'reprise.json')],
       warnings: [],

@@ -1,0 +1,39 @@
+import type { Ref } from '../core/facts';
+import type { Intent } from '../core/intent';
+import { consumeIntent, refuseIntent } from '../core/rules/intents';
+import type { State } from '../core/state';
+import type { Writer } from '../store/writer';
+import { fileIntent, type PendingIntent, pendingIntents } from './intentFiles';
+
+/** Turns intent files into facts. An intent's id is in the facts before its file moves, so it applies exactly once. */
+export class Inbox {
+  private pending: PendingIntent[] = [];
+
+  constructor(private readonly writer: Writer) {}
+
+  /** Records an answer to each new intent, and returns those that were well formed. */
+  async consume(state: State, resolveRefs: (intents: Intent[]) => Promise<Map<Intent, Ref>>): Promise<Intent[]> {
+    this.pending = await pendingIntents(this.writer.workspace);
+    const fresh = this.pending.filter(({ id }) => !state.intents.has(id) && !state.held.has(id));
+    const intents = fresh.flatMap(({ intent }): Intent[] => ('error' in intent ? [] : [intent]));
+    const refs = await resolveRefs(intents);
+    for (const { id, kind, intent } of fresh) {
+      const nowMs = Date.now();
+      if (!('error' in intent))
+        this.writer.record(consumeIntent(state, intent, refs.get(intent) ?? null, nowMs), nowMs);
+      else if (!intent.mayBeUnfinished) this.writer.record([refuseIntent(id, kind, intent.error)], nowMs);
+    }
+    return intents;
+  }
+
+  /** Call it once the answers are durable. */
+  async fileAnswered(state: State): Promise<void> {
+    const waiting: PendingIntent[] = [];
+    for (const pending of this.pending) {
+      const outcome = state.intents.get(pending.id);
+      if (outcome) await fileIntent(this.writer.workspace, pending, outcome);
+      else waiting.push(pending);
+    }
+    this.pending = waiting;
+  }
+}

@@ -1,0 +1,29 @@
+// What a job has printed and written so far. It only reads, so any process may ask.
+import { join, resolve } from 'node:path';
+import type { Settings } from '../core/settings';
+import type { Series } from '../core/windows';
+import { filesOf } from '../supervisor/directory';
+import { measure } from './metrics/measure';
+import { ResultFiles } from './resultFiles';
+import { Submission } from './submission';
+
+export function logOf(workspace: string, settings: Settings, submissionId: string): string {
+  return filesOf(new Submission(workspace, settings, submissionId).directory).log;
+}
+
+export async function liveSeries(
+  workspace: string,
+  settings: Settings,
+  { submission_id, slot, seed }: { submission_id: string; slot: number; seed: number },
+): Promise<Series | null> {
+  const { command, directory: jobDirectory } = new Submission(workspace, settings, submission_id);
+  const checkout = join(resolve(workspace, 'checkouts'), `slot-${slot}`);
+  const files = new ResultFiles(settings, { checkout, jobDirectory, seed });
+  const output = {
+    log: logOf(workspace, settings, submission_id),
+    metricsFile: command.metricsFile,
+    // Until the job ends, its files are still in the checkout.
+    locate: (file: string) => files.locate(file, checkout),
+  };
+  return (await measure(output, settings.metrics, String)).series;
+}

@@ -1,0 +1,29 @@
+import { UsageError } from '../system/errors';
+import { git, IDENTITY, unlessGitFails } from './git';
+import { resolveRevisions } from './repository';
+
+export async function mergeBase(repo: string, a: string, b: string): Promise<string> {
+  return (await git(repo, ['merge-base', a, b])).trim();
+}
+
+/** A commit of exactly this tree, in the user's name if git knows it. No ref, index or file changes. */
+export async function commitAsUser(repo: string, tree: string, parent: string, message: string): Promise<string> {
+  const args = ['commit-tree', '--no-gpg-sign', '-p', parent, tree];
+  const input = `${message.replaceAll('\0', '')}\n`;
+  const commit =
+    (await unlessGitFails(git(repo, args, { input }))) ?? (await git(repo, args, { input, env: IDENTITY }));
+  return commit.trim();
+}
+
+/** Refuses a name that is taken or not valid. */
+export async function requireFreeBranch(repo: string, name: string): Promise<void> {
+  const isValid = (await unlessGitFails(git(repo, ['check-ref-format', `refs/heads/${name}`]))) !== undefined;
+  if (!isValid || name.startsWith('-') || name === 'HEAD') throw new UsageError(`${name} is not a valid branch name.`);
+  const [existing] = await resolveRevisions(repo, [`refs/heads/${name}`]);
+  if (existing) throw new UsageError(`The branch ${name} exists. Choose another name with --branch.`);
+}
+
+/** Never moves a branch: the empty old value makes git refuse one that exists. */
+export async function createBranch(repo: string, name: string, commit: string): Promise<void> {
+  await git(repo, ['update-ref', `refs/heads/${name}`, commit, '']);
+}

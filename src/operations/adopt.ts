@@ -1,0 +1,101 @@
+import { summarise } from '../core/evidence/comparison';
+import { BASELINE } from '../core/facts';
+import { clip, counted, formatGain, formatValue } from '../core/format';
+import type { Candidate, State } from '../core/state';
+import { repositoryOf } from '../engine/basis';
+import { commitAsUser, createBranch, mergeBase, requireFreeBranch } from '../git/branches';
+import type { RunSource } from '../store/history';
+import { UsageError } from '../system/errors';
+import { type Place, requireConfig } from './workspace';
+
+export interface Adoption {
+  branch: string;
+  candidate_id: string;
+  confirmed: boolean;
+  /** Oldest first. */
+  commits: { candidate_id: string; commit: string }[];
+}
+
+/** The candidate and its ancestors, oldest first. */
+export function lineageOf(state: State, candidate: Candidate): Candidate[] {
+  const lineage: Candidate[] = [];
+  for (let next: Candidate | undefined = candidate; next; next = state.candidates.get(next.parent?.parent_id ?? '')) {
+    lineage.push(next);
+  }
+  return lineage.reverse();
+}
+
+function choose(state: State, id: string | undefined): Candidate {
+  const hasWinner = state.outcome && state.outcome.verdict !== 'no_improvement';
+  if (id === undefined && !hasWinner) {
+    throw new UsageError(
+      `The run ${state.outcome ? 'found no improvement' : 'is not finished'}, so name the candidate to adopt.`,
+    );
+  }
+  const candidate = state.candidates.get(id ?? state.finalist_id ?? '');
+  if (!candidate) throw new UsageError(`There is no candidate ${id}.`);
+  if (!candidate.commit) throw new UsageError(`${id} has not passed the gate.`);
+  return candidate;
+}
+
+/** Holdouts appear only with the run's verdict, since an agent may read the branch. */
+function evidenceOf(state: State, { id, results, verdict, rejection, parent }: Candidate): string[] {
+  const { primary } = state.settings.metrics;
+  const mean = summarise(results.race, [primary])[primary]?.mean;
+  const against = parent?.parent_id === BASELINE ? 'the baseline' : parent?.parent_id;
+  const lines = [
+    mean !== undefined && `${primary} ${formatValue(mean)} over ${counted(results.race.length, 'trial')}.`,
+    verdict && `Provisional, against ${against}: ${verdict.verdict}, ${formatGain(verdict.gain)}.`,
+    rejection && `Rejected as ${rejection.reason}.`,
+  ].filter((line) => typeof line === 'string');
+  if (id !== state.finalist_id || !state.outcome) return lines;
+
+  const { verdict: final, reason, gain, pairs } = state.outcome;
+  const basis = pairs > 0 ? `, with 95% intervals from ${counted(pairs, 'fresh seed')} a side` : '';
+  return [
+    ...lines,
+    '',
+    `With the commits before it, against the baseline: ${final}${reason ? ` (${reason})` : ''}${basis}.`,
+    ...Object.entries(gain).map(([metric, value]) => `  ${metric} ${formatGain(value)}`),
+  ];
+}
+
+function messageOf(state: State, candidate: Candidate): string {
+  const { statement } = candidate.hypothesis;
+  const subject = clip(statement.replace(/\s+/g, ' '), 72);
+  const trailers = [
+    `Reprise-Candidate: ${state.run_id}/${candidate.id}`,
+    `Reprise-Measured-Commit: ${candidate.commit}`,
+  ];
+  return [subject, subject !== statement && statement, evidenceOf(state, candidate).join('\n'), trailers.join('\n')]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** Makes a branch with one commit for each hypothesis, each holding exactly the tree that was measured. */
+export async function adopt(
+  place: Place,
+  { workspace, state }: RunSource,
+  id?: string,
+  name?: string,
+): Promise<Adoption> {
+  if (!state) throw new UsageError('No run has started here.');
+  const candidate = choose(state, id);
+  const repo = await repositoryOf(workspace, await requireConfig(place), state.settings);
+  const branch = name ?? `reprise/${candidate.id}`;
+  await requireFreeBranch(repo, branch);
+
+  let commits: Adoption['commits'] = [];
+  let tip = state.base.commit;
+  for (const step of lineageOf(state, candidate)) {
+    if (!step.landed || !step.parent) throw new UsageError(`${step.id} has no commit.`);
+    const forkedAt = step.ref ? await mergeBase(repo, step.parent.commit, step.landed.commit) : step.parent.commit;
+    // A ref that forked earlier lacks what came since: on top of that, its tree would silently undo it.
+    if (forkedAt !== step.parent.commit) [tip, commits] = [forkedAt, []];
+    tip = await commitAsUser(repo, step.landed.tree, tip, messageOf(state, step));
+    commits.push({ candidate_id: step.id, commit: tip });
+  }
+  await createBranch(repo, branch, tip);
+  const confirmed = candidate.id === state.finalist_id && state.outcome?.verdict === 'confirmed';
+  return { branch, candidate_id: candidate.id, confirmed, commits };
+}

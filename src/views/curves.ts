@@ -1,0 +1,35 @@
+// The learning curves of a candidate and of the baseline, those of running trials included.
+import type { Values } from '../core/settings';
+import type { Arm, State } from '../core/state';
+import { Series } from '../core/windows';
+import { liveSeries } from '../executors/live';
+import { readArtifact } from '../store/artifacts';
+import type { Curve } from './contract';
+
+const MOST_FINISHED = 6;
+const MOST_POINTS = 400;
+
+function curveOf(state: State, submission_id: string, running: boolean, { unit, windows }: Series): Curve {
+  const { objectives } = state.settings.metrics;
+  const stride = Math.ceil(windows.length / MOST_POINTS);
+  const only = (metrics: Values) => Object.fromEntries(Object.entries(metrics).filter(([name]) => name in objectives));
+  const points = windows
+    .filter((_, i) => (windows.length - 1 - i) % stride === 0)
+    .map(({ end, metrics }) => ({ at: end, metrics: only(metrics) }));
+  return { submission_id, running, unit, points };
+}
+
+export async function curvesOf(state: State, workspace: string, arm: Arm): Promise<Curve[]> {
+  const curves: Curve[] = [];
+  for (const { submission_id, series } of arm.results.race.slice(0, MOST_FINISHED)) {
+    if (series)
+      curves.push(
+        curveOf(state, submission_id, false, Series.parse(JSON.parse(await readArtifact(workspace, series)))),
+      );
+  }
+  for (const trial of [...state.trials.values()].filter(({ subject, submitted }) => subject === arm.id && submitted)) {
+    const series = await liveSeries(workspace, state.settings, trial);
+    if (series) curves.push(curveOf(state, trial.submission_id, true, series));
+  }
+  return curves;
+}
