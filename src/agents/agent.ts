@@ -1,7 +1,14 @@
 import type { Question } from './question';
 
 export type Cause =
-  'binary_missing' | 'exit_non_zero' | 'timeout' | 'unparseable_answer' | 'crash' | 'stream_overflow' | 'port_error';
+  | 'binary_missing'
+  | 'exit_non_zero'
+  | 'timeout'
+  | 'unparseable_answer'
+  | 'crash'
+  | 'stream_overflow'
+  | 'port_error'
+  | 'edit_denied';
 
 /** Why there is no answer, and what that means for the run: wait it out, pause, or count an attempt. */
 export interface Failure {
@@ -20,6 +27,8 @@ export interface Response {
   usd: number;
   duration_ms: number;
   failure: Failure | null;
+  /** What an implementer was refused. It decides the call only if nothing was changed. */
+  denied?: string;
 }
 
 export interface Request {
@@ -32,6 +41,8 @@ export interface Request {
 
 /** An implementer or a model. */
 export interface Agent {
+  /** The question as this agent needs it, for a worktree that is at `commit`. */
+  rephrase?(question: Question, commit: string): Promise<Question>;
   ask(request: Request, signal: AbortSignal): Promise<Response>;
   cancel(directory: string): Promise<void>;
 }

@@ -5,8 +5,8 @@ import type { Environment } from './environment';
 
 const PROBE_MS = 30_000;
 
-export async function isOnPath(program: string, env: Environment): Promise<boolean> {
-  return (await which(program, { path: env.PATH, nothrow: true })) !== null;
+export function findProgram(program: string, env: Environment): Promise<string | null> {
+  return which(program, { path: env.PATH, nothrow: true });
 }
 
 /** What it printed, if it succeeded. It runs outside the repository, whose settings could start a hook. */

@@ -2,10 +2,14 @@
 export const CLI_KINDS = ['claude', 'codex', 'dsh'] as const;
 export type CliKind = (typeof CLI_KINDS)[number];
 
+export function isCliKind(kind: string): kind is CliKind {
+  return CLI_KINDS.some((known) => known === kind);
+}
+
 interface Program {
   install: string;
-  /** Any of these variables stands in for a login. */
-  keys: string[];
+  /** Any of these variables stands in for a login. The first is given the value of `key_env`. */
+  keys: [string, ...string[]];
   /** The arguments with which it exits 0 only if it is logged in. */
   status?: string[];
   login: string;
@@ -22,7 +26,7 @@ export const PROGRAMS: Record<CliKind, Program> = {
     install: 'npm install -g @openai/codex',
     keys: ['CODEX_API_KEY'],
     status: ['login', 'status'],
-    login: 'Run "codex login", set CODEX_API_KEY, or name your provider\'s variable in key_env.',
+    login: 'Run "codex login", or set CODEX_API_KEY.',
   },
   dsh: {
     install: 'npm install -g @deepseek-ai/dsh',

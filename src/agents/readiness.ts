@@ -1,9 +1,10 @@
 // Whether an agent can be used, found out without a paid call and without opening its credentials.
 import type { AgentConfig } from '../config/config';
 import { expandArgv } from '../system/argv';
+import { readCodexSettings } from './cli/codexSettings';
 import { environmentOf } from './environment';
 import type { Host } from './host';
-import { isOnPath, probe, versionOf } from './probe';
+import { findProgram, probe, versionOf } from './probe';
 import { CLI_KINDS, type CliKind, PROGRAMS } from './programs';
 
 export interface Unreadiness {
@@ -32,7 +33,7 @@ export async function checkAgent(
   if (key_env && !env[key_env]) return missingKey(key_env);
   if (kind === 'openai') return undefined;
 
-  if (!(await isOnPath(argv[0] ?? '', env))) {
+  if (!(await findProgram(argv[0] ?? '', env))) {
     const remedy = kind === 'command' ? 'Install it' : `Install it with "${PROGRAMS[kind].install}"`;
     return { problem: `${argv[0]} was not found.`, remedy: `${remedy}, or give its path in ${role}.command.` };
   }
@@ -42,7 +43,10 @@ export async function checkAgent(
   if (!(await versionOf(argv, env))) {
     return { problem: `${kind} does not start.`, remedy: `Run "${argv.join(' ')} --version" to see why.` };
   }
-  if (key_env || keys.some((name) => env[name])) return undefined;
+  const provider = kind === 'codex' ? (await readCodexSettings(env)).provider : undefined;
+  if (provider?.env_key) return env[provider.env_key] ? undefined : missingKey(provider.env_key);
+  if (provider && !provider.requires_openai_auth) return undefined;
+  if (keys.some((name) => env[name])) return undefined;
   if (status && (await probe([...argv, ...status], env)) !== undefined) return undefined;
   return { problem: `${kind} has no login and no key.`, remedy: login };
 }

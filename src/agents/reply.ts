@@ -1,5 +1,23 @@
 // Finding the answer in what a model printed. Nothing is repaired: a reply that was cut off is unusable.
 import * as z from 'zod';
+import { NO_USAGE, Tokens, type Usage } from './usage';
+
+/** Tokens as Claude Code reports them, and any `command` may. */
+export const ReportedUsage = z
+  .object({
+    input_tokens: Tokens,
+    output_tokens: Tokens,
+    cache_creation_input_tokens: Tokens,
+    cache_read_input_tokens: Tokens,
+  })
+  .transform(
+    (usage): Usage => ({
+      input: usage.input_tokens + usage.cache_creation_input_tokens,
+      cached_input: usage.cache_read_input_tokens,
+      output: usage.output_tokens,
+    }),
+  )
+  .catch(NO_USAGE);
 
 const ResultEvent = z.object({
   type: z.string().optional(),
@@ -8,14 +26,12 @@ const ResultEvent = z.object({
   text: z.unknown().optional(),
   message: z.unknown().optional(),
   total_cost_usd: z.number().nonnegative().catch(0),
-  usage: z.record(z.string(), z.unknown()).catch({}),
+  usage: ReportedUsage,
 });
-
-const TOKEN_COUNTS = ['input_tokens', 'output_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens'];
 
 export interface Reply {
   text: string;
-  tokens: number;
+  usage: Usage;
   usd: number;
 }
 
@@ -35,11 +51,11 @@ export function unwrapReply(output: string): Reply {
     const body = event.result ?? event.text ?? event.message ?? event;
     return {
       text: typeof body === 'string' ? body : JSON.stringify(body === event ? parseJson(line) : body),
-      tokens: TOKEN_COUNTS.reduce((sum, name) => sum + (Number(event.usage[name]) || 0), 0),
+      usage: event.usage,
       usd: event.total_cost_usd,
     };
   }
-  return { text: output, tokens: 0, usd: 0 };
+  return { text: output, usage: NO_USAGE, usd: 0 };
 }
 
 /** Where the object that opens at `start` closes, or the end of the text if it never does. */

@@ -4,7 +4,7 @@ import { type Draft, readShape } from './json/shape';
 import type { Layers } from './layers';
 import { findPack, openPack, type Pack } from './pack';
 import { ConfigInput, DeterministicInput } from './schema';
-import { type ImplementerInput, type ModelInput, readImplementer, readModel } from './sections/agents';
+import { type ImplementerInput, type ModelInput, readAgents } from './sections/agents';
 import { checkExecutorAvailable, type ExecutorInput, readExecutor } from './sections/executor';
 import { type MetricsInput, readMetrics } from './sections/metrics';
 import { PriorsInput } from './sections/priors';
@@ -66,13 +66,13 @@ export async function readInputs(layers: Layers, launchDir: string, files: Confi
   if (pack?.priors) readShape(PriorsInput, pack.priors);
   readShape(ConfigInput.shape.priors, at('priors'));
 
+  const run = readRun(at, metrics);
   const sections: Draft<Sections> = {
     metrics,
     executor,
     surface,
-    implementer: readImplementer(at('candidate')),
-    model: readModel(at('model')),
-    run: readRun(at, metrics),
+    ...readAgents(at, run.budget?.usd_limit),
+    run,
   };
   if (files.problems.length > 0) return undefined;
   return { ...(sections as Sections), priors: placeOf('priors').value, pack, placeOf };

@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import type { Agent } from '../agents/agent';
-import { CommandAgent } from '../agents/command';
+import { createAgents } from '../agents/create';
 import type { Host } from '../agents/host';
 import type { Config } from '../config/config';
 import type { Draft } from '../core/facts';
@@ -10,7 +10,7 @@ import type { Executor } from '../executors/executor';
 import { LocalExecutor } from '../executors/local';
 import { Checkouts } from '../git/checkouts';
 import type { Supervisor } from '../supervisor/client';
-import { declareSecret, type Redact, redactor } from '../system/secrets';
+import type { Redact } from '../system/secrets';
 
 /** The outside world, as effects see it. */
 export interface Context {
@@ -40,17 +40,20 @@ export async function createContext(
   supervisor: Supervisor,
   host: Host,
 ): Promise<Context> {
-  const { implementer, model, secretEnv } = config;
-  const secrets = (await host.secrets?.()) ?? {};
-  for (const name of Object.keys(secrets)) declareSecret(name);
-  const redact = redactor(process.env, secrets, secretEnv, implementer?.env ?? {}, model?.env ?? {});
+  const { secretEnv } = config;
+  const { implementer, model, redact } = await createAgents(config, {
+    repo,
+    surface: settings.surface,
+    supervisor,
+    host,
+  });
   return {
     workspace,
     repo,
     config,
     executor: new LocalExecutor({ workspace, repo, settings, secretEnv, supervisor, redact }),
-    implementer: implementer && new CommandAgent(implementer, supervisor),
-    model: model && new CommandAgent(model, supervisor),
+    implementer,
+    model,
     checkouts: new Checkouts(repo, join(workspace, 'checkouts'), settings.runner.link),
     redact,
   };

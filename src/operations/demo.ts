@@ -1,17 +1,35 @@
-import { cp, readdir, readFile } from 'node:fs/promises';
+import { cp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { CliKind } from '../agents/programs';
+import { checkAgent } from '../agents/readiness';
 import { createRepositoryFrom } from '../git/repository';
 import { installed } from '../installation';
 import { ifExists, UsageError } from '../system/errors';
 
+/** Puts a real agent in the place of the prepared answers. */
+async function handOver(directory: string, kind: CliKind): Promise<void> {
+  const config = {
+    domain: 'mnist1d',
+    candidate: { kind },
+    model: { kind },
+    rounds: { max_rounds: 2, candidates_per_round: 3 },
+  };
+  await writeFile(join(directory, 'reprise.json'), `${JSON.stringify(config, null, 2)}\n`);
+  await rm(join(directory, 'prepared'), { recursive: true });
+}
+
 /** Makes the example repository in a new or empty directory. One that already holds it is left to be resumed. */
-export async function createDemo(directory: string): Promise<void> {
+export async function createDemo(directory: string, agent?: CliKind): Promise<void> {
+  const unready = agent && (await checkAgent({ kind: agent, command: [agent], timeout_ms: 0, env: {} }, 'candidate'));
+  if (unready) throw new UsageError(`${unready.problem} ${unready.remedy}`);
   const entries = (await ifExists(readdir(directory))) ?? [];
   if (entries.length === 0) {
     await cp(installed('domains', 'mnist1d', 'example'), directory, { recursive: true });
+    if (agent) await handOver(directory, agent);
     return createRepositoryFrom(directory, 'Train the logistic model of MNIST-1D');
   }
   const config = await ifExists(readFile(join(directory, 'reprise.json'), 'utf8'));
-  if (entries.includes('.git') && config?.includes('"mnist1d"')) return;
+  const names = ['mnist1d', ...(agent ? [agent] : [])];
+  if (entries.includes('.git') && names.every((name) => config?.includes(`"${name}"`))) return;
   throw new UsageError(`${directory} is not empty. Give the demo a new directory.`);
 }

@@ -2,7 +2,8 @@
 import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { CLI_KINDS, type CliKind } from '../../agents/programs';
 import type { Engine } from '../../engine/engine';
 import { createDemo } from '../../operations/demo';
 import { placeIntent } from '../../operations/intents';
@@ -53,10 +54,11 @@ export function addRunCommands(program: Command): void {
   watched(program.command('demo'))
     .description('create the example repository and run it')
     .argument('[dir]', 'a new or empty directory (default: a temporary one)')
+    .addOption(new Option('--agent <name>', 'let this installed agent plan and edit, at your cost').choices(CLI_KINDS))
     .action(async (dir: string | undefined, _, command: Command) => {
-      const { config, workspace, ...options } = optionsOf<WatchOptions>(command);
+      const { config, workspace, agent, ...options } = optionsOf<WatchOptions & { agent?: CliKind }>(command);
       const cwd = dir ? resolve(dir) : await mkdtemp(join(tmpdir(), 'reprise-demo-'));
-      await createDemo(cwd);
+      await createDemo(cwd, agent);
       await watch(
         await startRun({ cwd, config: config && resolve(config), workspace: workspace && resolve(workspace) }),
         options,

@@ -1,7 +1,7 @@
 // One call to an implementer or a model, from its question to its record in the audit.
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Agent, Failure } from '../../agents/agent';
+import type { Agent, Failure, Response } from '../../agents/agent';
 import { fileCall } from '../../agents/audit';
 import { buildQuestion, type Question } from '../../agents/question';
 import { type Artifact, draft, WORKSPACE } from '../../core/facts';
@@ -32,7 +32,9 @@ async function questionFor(context: Context, state: State, call: Call): Promise<
   const saved = await ifExists(readFile(file, 'utf8'));
   if (saved) return JSON.parse(saved);
   const facts = await SITES[call.call_site].prepare(context, state, call.subject);
-  const question = await buildQuestion(call, facts, state, context);
+  const built = await buildQuestion(call, facts, state, context);
+  const agent = agentFor(context, call);
+  const question = (await agent.rephrase?.(built, startingCommit(candidateOf(state, call.subject)))) ?? built;
   await writeAtomic(file, JSON.stringify(question));
   return question;
 }
@@ -55,6 +57,15 @@ async function setAsideEdits(
   return artifact;
 }
 
+/** An agent exits well when its edits were denied. That is no empty diff, and no fault of the hypothesis. */
+async function denialOf(context: Context, state: State, call: Call, { denied }: Response): Promise<Failure | null> {
+  if (!denied || call.call_site !== 'land') return null;
+  const worktree = worktreeOf(context.workspace, state, call.subject);
+  if (await worktreePatch(context.repo, worktree, startingCommit(candidateOf(state, call.subject)))) return null;
+  const message = `The implementer changed nothing, because it was denied permission: ${denied}`;
+  return { status: 'fault', cause: 'edit_denied', message };
+}
+
 export async function makeCall(context: Context, state: State, call: Call, signal: AbortSignal): Promise<Completion> {
   const { workspace, redact } = context;
   const { call_site, subject, ref } = call;
@@ -63,14 +74,13 @@ export async function makeCall(context: Context, state: State, call: Call, signa
   const question = await questionFor(context, state, call);
   const response = await agentFor(context, call).ask({ question, directory, worktree }, signal);
 
-  const reading = response.failure
-    ? undefined
-    : await SITES[call_site].read(context, state, subject, redact(response.text));
+  const unanswered = response.failure ?? (await denialOf(context, state, call, response));
+  const reading = unanswered ? undefined : await SITES[call_site].read(context, state, subject, redact(response.text));
   const usable = reading && 'answer' in reading ? reading : undefined;
   const failure: Failure | null =
     reading && 'error' in reading
       ? { status: 'failed', cause: 'unparseable_answer', message: reading.error }
-      : response.failure;
+      : unanswered;
   const error = failure && { cause: failure.cause, message: clip(redact(failure.message), 2000) };
   const record = await fileCall(workspace, {
     ...question,

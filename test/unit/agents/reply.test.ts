@@ -40,7 +40,7 @@ describe('a reply', () => {
     const usage = { input_tokens: 10, output_tokens: 5, service_tier: 'standard' };
     assert.deepEqual(unwrapReply(events({ type: 'result', result: 'x', usage, total_cost_usd: 0.25 })), {
       text: 'x',
-      tokens: 15,
+      usage: { input: 10, cached_input: 0, output: 5 },
       usd: 0.25,
     });
   });

@@ -1,0 +1,33 @@
+// Not `fetch`, which gives up after five minutes without a header: a local model can think for longer.
+import { once } from 'node:events';
+import type { IncomingMessage } from 'node:http';
+
+const MOST_REPLY_CHARACTERS = 16 * 2 ** 20;
+
+export interface Posted {
+  status: number;
+  body: string;
+  retry_after_ms: number;
+}
+
+/** A redirect is not followed, so the key goes to this address alone. */
+export async function post(url: URL, key: string | undefined, json: object, signal: AbortSignal): Promise<Posted> {
+  const { request } = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
+  const headers = { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) };
+  const outgoing = request(url, { method: 'POST', headers, signal }).end(JSON.stringify(json));
+  const [response] = (await once(outgoing, 'response')) as [IncomingMessage];
+  // From here on, an error reaches the loop below as well.
+  outgoing.on('error', () => {});
+  let body = '';
+  for await (const chunk of response.setEncoding('utf8')) {
+    body += chunk;
+    if (body.length > MOST_REPLY_CHARACTERS) break;
+  }
+  return { status: response.statusCode ?? 0, body, retry_after_ms: retryAfterMs(response.headers['retry-after']) };
+}
+
+/** The header is in seconds, or a date. */
+function retryAfterMs(header = ''): number {
+  const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isFinite(ms) ? Math.max(0, Math.ceil(ms)) : 0;
+}

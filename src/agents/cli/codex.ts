@@ -1,0 +1,124 @@
+// Kind `codex`: `codex exec`.
+import { realpath } from 'node:fs/promises';
+import * as z from 'zod';
+import type { Failure } from '../agent';
+import type { Environment } from '../environment';
+import { CUT_OFF, httpFailure, outage, refusedKey, spokenFailure, unreachable } from '../failures';
+import { findProgram } from '../probe';
+import { addUsage, NO_USAGE, Tokens, usageWithin } from '../usage';
+import { readCodexSettings } from './codexSettings';
+import { type Driver, eventsIn } from './driver';
+
+type Toml = string | number | boolean | never[] | { [key: string]: Toml };
+type Overrides = Record<string, Toml>;
+
+const off = (...names: string[]) => Object.fromEntries(names.map((name) => [name, false]));
+
+const FEATURES = off(
+  ...['hooks', 'plugins', 'apps', 'browser_use', 'computer_use', 'image_generation', 'view_image'],
+  ...['goals', 'multi_agent', 'sleep_tool', 'model_catalog_lookup'],
+  // A snapshot is the whole environment, keys included, in a file.
+  'shell_snapshot',
+  'unbounded_connection_retries',
+);
+const ALWAYS: Overrides = {
+  approval_policy: 'never',
+  web_search: 'disabled',
+  notify: [],
+  skills: { include_instructions: false },
+  agents: { enabled: false },
+  features: FEATURES,
+};
+const JUDGE: Overrides = {
+  sandbox_mode: 'read-only',
+  project_doc_max_bytes: 0,
+  features: { ...FEATURES, shell_tool: false },
+};
+
+function toml(value: Toml): string {
+  if (typeof value !== 'object' || Array.isArray(value)) return JSON.stringify(value);
+  return `{${Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)}=${toml(inner)}`)}}`;
+}
+
+/** Codex starts itself again inside its sandbox, so its own files must be readable there. */
+async function installationsOf(command: string[], env: Environment): Promise<string[]> {
+  const found = await Promise.all([...command, 'codex'].map((name) => findProgram(name, env)));
+  const paths = await Promise.all(found.flatMap((path) => (path ? [realpath(path)] : [])));
+  return paths.map((path) => path.match(/^.*?node_modules[\\/](@openai|\.pnpm)(?=[\\/])/)?.[0] ?? path);
+}
+
+async function editOverrides(worktree: string, command: string[], env: Environment): Promise<Overrides> {
+  const own = Object.fromEntries((await installationsOf(command, env)).map((path) => [path, 'read']));
+  const untrusted = { trust_level: 'untrusted' };
+  return {
+    // Otherwise the worktree inherits the user's trust in the repository, whose servers then start.
+    projects: { [worktree]: untrusted, [await realpath(worktree)]: untrusted },
+    default_permissions: 'reprise',
+    permissions: { reprise: { filesystem: { ':minimal': 'read', ...own, ':workspace_roots': { '.': 'write' } } } },
+    shell_environment_policy: { inherit: 'core' },
+  };
+}
+
+const Item = z.object({
+  type: z.literal('item.completed'),
+  item: z.object({
+    type: z.string(),
+    text: z.string().catch(''),
+    status: z.string().catch(''),
+    aggregated_output: z.string().catch(''),
+  }),
+});
+const Completed = z.object({
+  type: z.literal('turn.completed'),
+  usage: z.object({ input_tokens: Tokens, cached_input_tokens: Tokens, output_tokens: Tokens }),
+});
+const Failed = z.object({ type: z.literal('turn.failed'), error: z.object({ message: z.string() }) });
+
+/** Its events do not mark a denial. The sandbox's own words, in its log or a command's output, do. */
+const DENIAL = /patch rejected: .*|^bwrap: .*|^sandbox-exec: .*|^.*(Read-only file system|Operation not permitted)$/m;
+
+function failureOf(message: string): Failure {
+  const status = message.match(/status:? (\d{3})\b/)?.[1];
+  if (status) return httpFailure('codex', Number(status), message);
+  if (/max_output_tokens/.test(message)) return CUT_OFF;
+  if (/Missing environment variable|sign in again|not logged in/i.test(message)) return refusedKey('codex', message);
+  if (/high demand|at capacity|rate limit/i.test(message)) return outage(`codex found its service busy: ${message}`);
+  if (/Incomplete response/.test(message)) return spokenFailure('codex', message);
+  if (/stream disconnected|Connection failed|timed out/i.test(message)) return unreachable('codex', message);
+  // The body of a 400 is passed on as it came.
+  return message.startsWith('{') ? httpFailure('codex', 400, message) : spokenFailure('codex', message);
+}
+
+export const codex: Driver = {
+  async launch({ question, worktree }, { command, model }, env) {
+    const { provider, servers } = await readCodexSettings(env);
+    const overrides: Overrides = {
+      ...ALWAYS,
+      ...(worktree ? await editOverrides(worktree, command, env) : JUDGE),
+      ...(model && { model }),
+      ...(provider && { model_providers: { [provider.id]: { request_max_retries: 0, stream_max_retries: 0 } } }),
+      mcp_servers: Object.fromEntries(servers.map((name) => [name, { enabled: false }])),
+    };
+    const settings = Object.entries(overrides).flatMap(([key, value]) => ['-c', `${key}=${toml(value)}`]);
+    return {
+      args: ['exec', '--json', '--ephemeral', '--ignore-rules', '--skip-git-repo-check', ...settings, '-'],
+      stdin: question.prompt,
+    };
+  },
+
+  async read({ stdout, stderr }) {
+    const items = eventsIn(stdout, Item).map(({ item }) => item);
+    const turns = eventsIn(stdout, Completed).map(({ usage }) =>
+      usageWithin(usage.input_tokens, usage.cached_input_tokens, usage.output_tokens),
+    );
+    const error = eventsIn(stdout, Failed).at(-1)?.error.message;
+    const refusals = items.filter(({ status }) => status === 'failed').map((item) => item.aggregated_output);
+    const ending = turns.length > 0 ? null : undefined;
+    return {
+      text: items.findLast(({ type }) => type === 'agent_message')?.text ?? '',
+      usage: turns.reduce(addUsage, NO_USAGE),
+      failure: error === undefined ? ending : failureOf(error),
+      denied: [stderr, ...refusals].join('\n').match(DENIAL)?.[0],
+    };
+  },
+};

@@ -1,0 +1,38 @@
+import type * as z from 'zod';
+import type { AgentConfig } from '../../config/config';
+import type { Failure, Request } from '../agent';
+import type { Environment } from '../environment';
+import { parseJson } from '../reply';
+import type { Usage } from '../usage';
+
+export interface Output {
+  stdout: string;
+  stderr: string;
+  /** The call's directory. */
+  directory: string;
+}
+
+export interface Report {
+  text: string;
+  usage: Usage;
+  /** Where the program knows its own cost. */
+  usd?: number;
+  /** Null for a complete answer, and undefined where the output does not say how it ended. */
+  failure: Failure | null | undefined;
+  denied?: string;
+}
+
+/** How one kind of program is started and understood. Without a worktree, the request is for a judgement. */
+export interface Driver {
+  launch(
+    request: Request,
+    config: AgentConfig,
+    env: Environment,
+  ): Promise<{ args: string[]; env?: Environment; stdin?: string }>;
+  read(output: Output): Promise<Report>;
+}
+
+/** The JSON lines that have this shape. */
+export function eventsIn<Shape extends z.ZodType>(lines: string, shape: Shape): z.infer<Shape>[] {
+  return lines.split('\n').flatMap((line) => shape.safeParse(parseJson(line)).data ?? []);
+}

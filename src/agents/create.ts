@@ -1,0 +1,74 @@
+// From the config's kinds to agents.
+import type { AgentConfig, Config } from '../config/config';
+import type { Surface } from '../core/settings';
+import { onSurface } from '../gate/surface';
+import type { Supervisor } from '../supervisor/client';
+import { declareSecret, type Redact, redactor } from '../system/secrets';
+import type { Agent } from './agent';
+import { ChatAgent } from './chat/agent';
+import { editorChat } from './chat/editor';
+import { openaiChat } from './chat/openai';
+import { CliAgent } from './cli/agent';
+import { claude } from './cli/claude';
+import { codex } from './cli/codex';
+import { readCodexSettings } from './cli/codexSettings';
+import { command } from './cli/command';
+import { dsh } from './cli/dsh';
+import { EditingAgent } from './edits/agent';
+import { environmentOf } from './environment';
+import type { Host } from './host';
+
+const DRIVERS = { command, claude, codex, dsh };
+
+export interface Surroundings {
+  repo: string;
+  surface: Surface | null;
+  supervisor: Supervisor;
+  host: Host;
+}
+
+export interface Agents {
+  implementer: Agent | null;
+  model: Agent | null;
+  /** Masks their keys, and every other secret of the run. */
+  redact: Redact;
+}
+
+/** The model's config, with what an implementer of kind `model` sets for itself. */
+function writerOf(implementer: AgentConfig, model: AgentConfig): AgentConfig {
+  return {
+    ...model,
+    model: implementer.model ?? model.model,
+    prices: implementer.prices ?? model.prices,
+    env: { ...model.env, ...implementer.env },
+    timeout_ms: implementer.timeout_ms,
+  };
+}
+
+export async function createAgents(config: Config, { repo, surface, supervisor, host }: Surroundings): Promise<Agents> {
+  const { implementer, model, secretEnv } = config;
+  const secrets = (await host.secrets?.()) ?? {};
+  for (const name of Object.keys(secrets)) declareSecret(name);
+  for (const agent of [implementer, model]) {
+    const name = agent?.kind === 'codex' && (await readCodexSettings(environmentOf(agent, secrets))).provider?.env_key;
+    if (name) declareSecret(name);
+  }
+  const redact = redactor(process.env, secrets, secretEnv, implementer?.env ?? {}, model?.env ?? {});
+
+  const create = (agent: AgentConfig): Agent => {
+    const env = environmentOf(agent, secrets);
+    switch (agent.kind) {
+      case 'openai':
+        return new ChatAgent(openaiChat(agent, env), agent, redact);
+      case 'editor':
+        return new ChatAgent(editorChat(agent, host), agent, redact);
+      case 'model': {
+        const writer = create(writerOf(agent, model as AgentConfig));
+        return new EditingAgent(writer, repo, surface ? onSurface(surface) : () => false, redact);
+      }
+      default:
+        return new CliAgent(DRIVERS[agent.kind], agent, env, supervisor);
+    }
+  };
+  return { implementer: implementer && create(implementer), model: model && create(model), redact };
+}
