@@ -2,7 +2,9 @@ import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { hasCode, messageOf, UsageError } from '../system/errors';
 import { addAdoptCommand } from './commands/adopt';
+import { addDoctorCommand } from './commands/doctor';
 import { addDumpCommand } from './commands/dump';
+import { addInitCommand } from './commands/init';
 import { addIntentCommands } from './commands/intents';
 import { addJobCommands } from './commands/jobs';
 import { addRunCommands } from './commands/run';
@@ -19,6 +21,8 @@ const program = new Command('reprise')
   .exitOverride();
 
 for (const add of [
+  addInitCommand,
+  addDoctorCommand,
   addRunCommands,
   addAdoptCommand,
   addDumpCommand,

@@ -68,3 +68,6 @@ export class SetUpCanceled extends Error {
     super('Set-up was canceled, and wrote no config.');
   }
 }
+
+/** Where nobody is asked, the answer is the first option if that `isSuggested`, and otherwise there is none. */
+export type Ask = (question: Question, isSuggested: boolean) => Promise<string | undefined>;

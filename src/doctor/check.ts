@@ -1,0 +1,42 @@
+import type { Host } from '../agents/host';
+import type { Config } from '../config/config';
+import type { Pause } from '../core/facts';
+import type { Settings } from '../core/settings';
+import type { Absent } from './absent';
+import type { Sources } from './sources';
+
+export interface Check {
+  id: string;
+  /** A `fault` would waste the run. A `warning` might. */
+  status: 'ok' | 'warning' | 'fault';
+  message: string;
+  remedy: string | null;
+  /** Set where the run is certain to fail, and so pauses before its first trial. */
+  pause?: Pause['reason'];
+}
+
+/** What the checks look at. */
+export interface Patient {
+  config: Config;
+  settings: Settings;
+  repo: string;
+  commit: string;
+  workspace: string;
+  tracked: string[];
+  absent: Absent[];
+  /** Read on first use. */
+  sources(): Promise<Sources>;
+  host?: Host;
+}
+
+export function ok(id: string, message: string): Check {
+  return { id, status: 'ok', message, remedy: null };
+}
+
+export function warning(id: string, message: string, remedy: string): Check {
+  return { id, status: 'warning', message, remedy };
+}
+
+export function fault(id: string, message: string, remedy: string, pause?: Pause['reason']): Check {
+  return { id, status: 'fault', message, remedy, ...(pause && { pause }) };
+}

@@ -1,0 +1,12 @@
+import { listTree } from '../git/objects';
+import { absentPaths } from './absent';
+import type { Patient } from './check';
+import { type Sources, sourcesOf } from './sources';
+
+export async function patientOf(known: Omit<Patient, 'tracked' | 'absent' | 'sources'>): Promise<Patient> {
+  const { repo, commit, settings } = known;
+  const [tree, absent] = await Promise.all([listTree(repo, commit), absentPaths(repo, settings.runner.link)]);
+  let read: Promise<Sources> | undefined;
+  const sources = () => (read ??= sourcesOf(repo, commit, settings.executor.command, settings.executor.cwd));
+  return { ...known, tracked: tree.map(({ path }) => path), absent, sources };
+}

@@ -1,0 +1,47 @@
+// Whether the programs of a run can be started.
+import { resolve } from 'node:path';
+import which from 'which';
+import { checkAgent } from '../agents/readiness';
+import { pathWithin } from '../executors/resultFiles';
+import { ownPython } from '../setup/environment';
+import { type Check, fault, ok, type Patient, warning } from './check';
+import { isPython, programOf } from './command';
+
+export async function checkPrograms(patient: Patient): Promise<Check[]> {
+  const { executor, gate } = patient.settings;
+  return Promise.all([
+    checkProgram(patient, 'executor.command', executor.command, executor.cwd),
+    ...(executor.evaluate ? [checkProgram(patient, 'executor.evaluate', executor.evaluate, executor.cwd)] : []),
+    ...gate.checks.map((argv, index) => checkProgram(patient, `gate.checks[${index}]`, argv, '.')),
+  ]);
+}
+
+async function checkProgram({ repo, settings }: Patient, key: string, argv: string[], cwd: string): Promise<Check> {
+  const program = programOf(argv).replace('{node}', process.execPath);
+  const isBare = !/[\\/]/.test(program);
+  const path = settings.executor.env.PATH ?? process.env.PATH;
+  const found = await which(isBare ? program : resolve(repo, cwd, program), { path, nothrow: true });
+  if (!found) {
+    const remedy = `Install it, activate its environment, or give its full path in ${key}.`;
+    return fault(key, `${program} was not found, or cannot be run.`, remedy, 'missing_program');
+  }
+  const own = isBare && isPython(program) && !pathWithin(repo, found) && ownPython(repo);
+  if (!own) return ok(key, `It runs ${found}.`);
+  return warning(
+    key,
+    `${program} is ${found}, not the repository's own ${own}.`,
+    `Give the right one's path in ${key}.`,
+  );
+}
+
+export async function checkAgents({ config, settings, host }: Patient): Promise<Check[]> {
+  const agents = [['candidate', config.implementer] as const, ['model', config.model] as const];
+  const checks = agents.map(async ([role, agent]) => {
+    if (!agent || !settings[role].kind) return [];
+    const unready = await checkAgent(agent, role, host);
+    if (!unready) return [ok(role, `Its kind is ${agent.kind}, and it is ready.`)];
+    const isMissing = unready.problem.endsWith('was not found.');
+    return [fault(role, unready.problem, unready.remedy, isMissing ? 'missing_program' : 'fault')];
+  });
+  return (await Promise.all(checks)).flat();
+}

@@ -1,0 +1,24 @@
+import type { State } from '../core/state';
+import { mentions } from '../git/repository';
+import { passesSeed, withSeed } from '../setup/seed';
+import { type Check, fault, ok, type Patient } from './check';
+
+const IF_UNSEEDED = 'If the result depends on no seed, set metrics.deterministic.';
+
+/** `measured` is an earlier run of the same commit and command. */
+export async function checkSeed({ settings, repo, commit, sources }: Patient, measured?: State): Promise<Check> {
+  const { metrics, evidence, executor } = settings;
+  if (metrics.deterministic || evidence.mode === 'single') return ok('seed', 'One trial each decides.');
+  if (measured?.baseline.frozen?.seed_has_effect === false) {
+    const remedy = `Pass {seed}, and seed every random generator with it. ${IF_UNSEEDED}`;
+    return fault('seed', 'In an earlier run of this commit, the seed had no effect.', remedy);
+  }
+  if (passesSeed(executor.command) || (await mentions(repo, commit, 'REPRISE_SEED'))) {
+    return ok('seed', 'Each trial gets a seed of its own.');
+  }
+  const seeded = withSeed(executor.command, await sources());
+  const way = seeded
+    ? `Put "${seeded.argument}" in executor.command.`
+    : 'Pass it {seed}, or have it read REPRISE_SEED.';
+  return fault('seed', 'The job gets no seed, so no gain can be confirmed.', `${way} ${IF_UNSEEDED}`);
+}

@@ -1,0 +1,67 @@
+// The committed files that a command runs or reads, found by following imports and file names.
+import { posix } from 'node:path';
+import { readSources } from '../git/repository';
+import { isCode, moduleOf, wordsIn } from './command';
+
+const MOST_BYTES = 8 * 1024 * 1024;
+const SETTINGS = /\.(ya?ml|toml|ini|cfg|gin)$|(conf|param|setting|option|arg)[^/]*(\/.*)?\.json$|(^|\/)Makefile$/i;
+const IMPORT = /^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|.+)/gm;
+
+/** Text by path from the repository's root, nearest to the command first. */
+export type Sources = Map<string, string>;
+
+/** Where the command names no file, as a console script does not, any code may be its own. */
+export async function sourcesOf(repo: string, commit: string, argv: string[], cwd: string): Promise<Sources> {
+  const accept = (path: string) => isCode(path) || SETTINGS.test(path);
+  const all = new Map(Object.entries((await readSources(repo, commit, accept, MOST_BYTES)).files));
+  const roots = [cwd, '.', posix.join(cwd, 'src'), 'src'];
+  const module = moduleOf(argv);
+  const named = [
+    ...(module ? [`${module}.__main__`, module].flatMap((name) => moduleFiles(name, roots).reverse()) : []),
+    ...[...argv, ...wordsIn(argv.join(' '))].map((word) => posix.join(cwd, word)),
+  ].filter((path) => all.has(path));
+  if (!named.some(isCode)) return all;
+
+  const used: Sources = new Map();
+  const queue = new Set(named);
+  for (const path of queue) {
+    const text = all.get(path) ?? '';
+    used.set(path, text);
+    const here = posix.dirname(path);
+    const files = wordsIn(text).flatMap((word) =>
+      accept(word) ? [posix.join(here, word), posix.join(cwd, word)] : [],
+    );
+    const imported = path.endsWith('.py') ? importedFiles(text, here, [posix.dirname(named[0] ?? ''), ...roots]) : [];
+    for (const next of [...imported, ...files]) if (all.has(next)) queue.add(next);
+  }
+  return used;
+}
+
+/** Each module that a Python file may import, with its dots. `from a import b` gives `a.b`. */
+export function importsOf(text: string): { name: string; isIndented: boolean }[] {
+  return [...text.matchAll(IMPORT)].flatMap(([line, from, names = '']) =>
+    names
+      .replace(/#.*|;.*|[()]/g, '')
+      .split(',')
+      .flatMap((item) => /^[\w.*]+/.exec(item.trim()) ?? [])
+      .map((name) => ({ name: from ? from.replace(/\w$/, '$&.') + name : name, isIndented: /^\s/.test(line) })),
+  );
+}
+
+function importedFiles(text: string, here: string, roots: string[]): string[] {
+  return importsOf(text).flatMap(({ name }) => {
+    const dots = /^\.*/.exec(name)?.[0].length ?? 0;
+    return moduleFiles(name.slice(dots), dots > 0 ? [posix.join(here, '../'.repeat(dots - 1))] : roots);
+  });
+}
+
+/** The files that importing a dotted name may run: those of its packages, and its own. */
+function moduleFiles(name: string, roots: string[]): string[] {
+  const parts = name.split('.');
+  return roots.flatMap((root) =>
+    parts.flatMap((_, index) => {
+      const path = posix.join(root, ...parts.slice(0, index + 1));
+      return [`${path}/__init__.py`, `${path}.py`];
+    }),
+  );
+}

@@ -1,0 +1,107 @@
+// Which of the numbers decides, which way is better, and which are held out.
+import { formatValue } from '../core/format';
+import { UsageError } from '../system/errors';
+import type { Ask, Dialog, Direction, FoundMetric } from './dialog';
+import { directionOf, isBookkeeping, measureOf, splitIn, wordsOf } from './names';
+
+const MOST_OFFERED = 12;
+const MOST_HOLDOUTS = 6;
+
+export interface Chosen extends FoundMetric {
+  direction: Direction;
+}
+
+export interface Contract {
+  primary: Chosen;
+  holdouts: Chosen[];
+}
+
+export interface Wishes {
+  metric?: string;
+  direction?: Direction;
+}
+
+export async function chooseContract(
+  found: FoundMetric[],
+  wishes: Wishes,
+  ask: Ask,
+  dialog: Dialog,
+): Promise<Contract> {
+  const ranked = found.toSorted((a, b) => rankOf(b) - rankOf(a));
+  const metric = wishes.metric ? named(ranked, wishes.metric) : await likeliest(ranked, ask);
+  const name = wishes.metric ?? metric.name;
+  dialog.show({ id: 'metric', role: 'primary', metric: { ...metric, name } });
+
+  const inferred = directionOf(metric.name);
+  if (inferred && !wishes.direction) dialog.show({ id: 'direction_inferred', metric: name, direction: inferred });
+  const options = [{ value: 'up' }, { value: 'down' }];
+  const direction = wishes.direction ?? inferred ?? (await ask({ id: 'direction', metric: name, options }, false));
+  if (direction !== 'up' && direction !== 'down') {
+    throw new UsageError(
+      `The name ${name} does not tell whether higher or lower is better. Give --direction up or --direction down` +
+        (wishes.metric || ranked.length === 1 ? '.' : `, or choose another with --metric:\n${listOf(ranked)}`),
+    );
+  }
+
+  const split = splitIn(metric.name);
+  if (split === 'test' || split === 'train') dialog.show({ id: `${split}_only`, metric: name });
+  const holdouts = ranked
+    .filter((other) => split !== 'test' && splitIn(other.name) === 'test' && other.name !== name)
+    .flatMap((other) => {
+      const isTwin = measureOf(other.name).join() === measureOf(metric.name).join();
+      const way = isTwin ? direction : directionOf(other.name);
+      return way && !isBestSoFar(other) ? { ...other, direction: way } : [];
+    })
+    .slice(0, MOST_HOLDOUTS);
+  for (const holdout of holdouts) dialog.show({ id: 'metric', role: 'holdout', metric: holdout });
+  // A job that reports by itself has named its metrics.
+  return { primary: { ...metric, name: metric.rule ? name : metric.name, direction }, holdouts };
+}
+
+function isBestSoFar({ name }: FoundMetric): boolean {
+  return wordsOf(name).includes('best');
+}
+
+/** Validation before test before training; a quality before a loss; a last value before the best so far. */
+function rankOf(metric: FoundMetric): number {
+  const { name, value, source, rule } = metric;
+  if (isBookkeeping(name) || (!directionOf(name) && Number.isInteger(value))) return 0;
+  const isLoss = wordsOf(name).includes('loss');
+  const isPerStep = /\b(epoch|step|iter\w*|it\/s)\b/i.test(source);
+  const unnamed = rule && (isLoss || isPerStep) ? 2 : directionOf(name) ? 4 : 2.5;
+  const split = splitIn(name);
+  const data = split ? { validation: 5, test: 3, train: 1 }[split] : unnamed;
+  const kind = directionOf(name) ? (isLoss ? 1 : 2) : 0;
+  return data * 100 + kind * 10 + (wordsOf(name).includes('final') ? 1 : 0) - (isBestSoFar(metric) ? 5 : 0);
+}
+
+async function likeliest(ranked: FoundMetric[], ask: Ask): Promise<FoundMetric> {
+  const likely = ranked.filter((metric) => rankOf(metric) > 0);
+  const [first, second] = likely;
+  const isPlain = first && (!second || (splitIn(first.name) === 'validation' && rankOf(first) > rankOf(second)));
+  if (isPlain) return first;
+  const options = ranked.slice(0, MOST_OFFERED).map(({ name, source }) => ({ value: name, detail: source }));
+  const answer = await ask({ id: 'metric', options }, first !== undefined);
+  const chosen = ranked.find(({ name }) => name === answer);
+  if (!chosen) throw new UsageError(`No number looks like a result. Name one with --metric:\n${listOf(ranked)}`);
+  return chosen;
+}
+
+/** `val_acc` also finds "Validation accuracy", and `acc` the likeliest accuracy. */
+function named(ranked: FoundMetric[], wish: string): FoundMetric {
+  const [words, split] = [measureOf(wish), splitIn(wish)];
+  const fitting = ranked.filter(({ name }) => !split || splitIn(name) === split);
+  const metric =
+    ranked.find(({ name }) => wordsOf(name).join('') === wordsOf(wish).join('')) ??
+    fitting.find(({ name }) => measureOf(name).join() === words.join()) ??
+    fitting.find(({ name }) => (split || words.length > 0) && words.every((word) => measureOf(name).includes(word)));
+  if (!metric) throw new UsageError(`--metric: the job reported no finite ${wish}. It reported:\n${listOf(ranked)}`);
+  return metric;
+}
+
+function listOf(metrics: FoundMetric[]): string {
+  return metrics
+    .slice(0, MOST_OFFERED)
+    .map(({ name, value }) => `  ${name} = ${formatValue(value)}`)
+    .join('\n');
+}

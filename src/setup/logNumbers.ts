@@ -1,0 +1,117 @@
+// The labelled numbers of a log, as programs print them.
+import { eachLine } from '../executors/metrics/lines';
+import { isMeasure, nameOf, splitOf, wordsOf } from './names';
+
+const LONGEST_LINE = 2000;
+const MOST_SHAPES = 500;
+/** Not the digits of a name, such as `f1`, `acc@5` or `top-1`. */
+export const NUMBER =
+  /(?<![\w@.]|[a-z]-|\btop )(?:[-+−]?(?:\d+(?:,\d{3})+(?:\.\d+)?\b|\d+,\d+\b(?![.,]\d)|\d*\.\d+|\d+)(?:e[-+]?\d+)?|-?\b(?:nan|inf)\b)/gi;
+/** All that may stand between a label and its number. */
+const SEPARATOR = /(?:[\s:=|│┃>~≈"'*[(]|->|%\)|%\]|(?:np\.\w+|tensor|array)\()*$/i;
+const BEFORE_LABEL = /^.*(?:[,;|│\t{}[\]]|[:=]\s|\s-+\s|\s\s|\.\s|%|\((?![^()]*\)))/s;
+/** The words before a count that is part of a label, as in "accuracy on 500 test images". */
+const BEFORE_COUNT = /\b(?:the|on|after|over|at (?:epoch|step|iteration))\s$/i;
+
+export interface Sighting {
+  name: string;
+  /** Where the number stands, and where its label starts. */
+  start: number;
+  end: number;
+  labelStart: number;
+}
+
+export interface LogLine {
+  text: string;
+  sightings: Sighting[];
+}
+
+/** What earlier lines say of this one. */
+interface Surroundings {
+  /** The data that a heading such as "Validation:" named. */
+  split?: string;
+  columns?: string[];
+}
+
+/** The last line of each shape, in the order of the log. */
+export async function logLines(path: string): Promise<LogLine[]> {
+  const shapes = new Map<string, [string, Surroundings]>();
+  let above: Surroundings = {};
+  await eachLine(path, (text) => {
+    if (text.length > LONGEST_LINE) return;
+    const shape = text.replace(NUMBER, '0').replace(/[\s▀-▟━#=>.]+/g, ' ');
+    if (text.search(NUMBER) < 0) above = afterHeading(text, above);
+    else if (/^\W*(epoch|step|iter)\b/i.test(text)) above = { columns: above.columns };
+    const key = `${above.split} ${shape}`;
+    shapes.delete(key);
+    shapes.set(key, [text, above]);
+    if (shapes.size > MOST_SHAPES) shapes.delete(shapes.keys().next().value ?? '');
+  });
+  return [...shapes.values()].map(([text, surroundings]) => ({ text, sightings: sightingsIn(text, surroundings) }));
+}
+
+function afterHeading(text: string, above: Surroundings): Surroundings {
+  const words = wordsOf(text);
+  const splits = words.filter(splitOf);
+  const cells = text.trim().split(/[|│┃\t,]/.test(text) ? /[|│┃\t,]/ : /\s\s/.test(text.trim()) ? /\s\s+/ : /\s/);
+  const columns = cells.map((cell) => cell.trim()).filter(Boolean);
+  if (columns.length > 1 && (words.some(isMeasure) || splits.length > 1)) return { ...above, columns };
+  const isHeading = splits.length > 0 && !/load|read|prepar|sav|warn/i.test(text);
+  return isHeading ? { ...above, split: splits.at(-1) } : above;
+}
+
+function sightingsIn(text: string, above: Surroundings): Sighting[] {
+  const numbers = [...text.matchAll(NUMBER)]
+    .map(({ 0: digits, index }) => ({ digits, start: index, end: index + digits.length }))
+    .filter(({ digits, start }) => !(/^\d+$/.test(digits) && BEFORE_COUNT.test(text.slice(0, start))));
+  const gaps = numbers.map(({ start }, index) => text.slice(numbers[index - 1]?.end ?? 0, start));
+  const isRow = numbers.length > 1 && gaps.slice(1).every((gap) => /^%?[\s|│┃,]+$/.test(gap));
+  if (isRow && above.columns) {
+    const row = gaps[0] ?? '';
+    const names = above.columns.slice(-numbers.length);
+    return numbers.slice(-names.length).map(({ start, end }, index) => {
+      return { name: nameOf(`${row} ${names[index]}`, above.split), start, end, labelStart: 0 };
+    });
+  }
+
+  const sightings: Sighting[] = [];
+  let { split } = above;
+  /** The measure of "acc: train 0.9, val 0.8", and the names still to come of "val/test acc: 0.8/0.7". */
+  let [measure, listed] = ['', [] as string[]];
+  for (const [index, { start, end }] of numbers.entries()) {
+    const gap = gaps[index] ?? '';
+    const labelled = gap.replace(SEPARATOR, '');
+    let label = labelled.replace(BEFORE_LABEL, '').trimStart();
+    const labelStart = start - gap.length + labelled.length - label.length;
+    const before = wordsOf(labelled.slice(0, labelled.length - label.length));
+    const words = wordsOf(label);
+    split = before.findLast(splitOf) ?? split;
+    measure = before.findLast(isMeasure) ?? measure;
+    const add = (name: string | undefined) => name && sightings.push({ name, start, end, labelStart });
+
+    const previous = sightings.at(-1);
+    if (/^%?\s*\/\s*$/.test(gap)) add(listed.shift());
+    else if (previous && /^\s*[(=]\s*$/.test(gap) && gaps[index - 1]?.trim() === '/' && /^\s*%/.test(text.slice(end))) {
+      // "Accuracy: 9123/10000 (91%)" is 91.
+      sightings.push({ ...previous, start, end });
+      previous.name += '_count';
+    } else if (/\w\s*\/\s*\w/.test(label) && words.filter(splitOf).length > 1) {
+      const rest = [measure, ...words.filter((word) => !splitOf(word))].join(' ');
+      listed = words.filter(splitOf).map((word) => nameOf(`${word} ${rest}`, undefined));
+      add(listed.shift());
+    } else {
+      const after = text.slice(end, numbers[index + 1]?.start);
+      const isLast = index === numbers.length - 1;
+      const [, noun = ''] = /^\s?%?\s+((?:\w+ )?\w+)/.exec(after) ?? [];
+      // "reached 91.2% accuracy"
+      if (isLast && !words.some(isMeasure) && wordsOf(noun).some(isMeasure)) label = noun;
+      else if (words.length > 0 && words.every(splitOf)) label += ` ${measure}`;
+      const [, ownSplit] = /^\s?%?\s*(?:\(|on (?:the )?)(\w+)(?:\)|(?: set| data)?(?:[,.;]|$))/i.exec(after) ?? [];
+      split = words.findLast(splitOf) ?? wordsOf(ownSplit ?? '').find(splitOf) ?? split;
+      // "test loss 2.21 is the best so far" is not this epoch's test loss.
+      const isBest = before.includes('best') || (isLast && /\bbest\b/i.test(after));
+      add(nameOf(label, split) && nameOf(isBest ? `best ${label}` : label, split));
+    }
+  }
+  return sightings;
+}
