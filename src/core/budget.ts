@@ -1,5 +1,7 @@
+import { fieldOf } from './evidence/comparison';
 import { FIRST_LOOK, LAST_LOOK } from './evidence/looks';
 import { baselineTrials, isTestable } from './evidence/mode';
+import { bestOf } from './evidence/race';
 import type { Cost } from './facts';
 import type { Settings } from './settings';
 import type { Arm, State } from './state';
@@ -8,6 +10,9 @@ export type Resource = keyof Cost;
 export const RESOURCES: Resource[] = ['trials', 'gpu_hours', 'runtime_hours', 'usd'];
 export const NO_COST: Cost = { trials: 0, gpu_hours: 0, runtime_hours: 0, usd: 0 };
 export const HOUR_MS = 3_600_000;
+
+/** Under a tight limit, about this split between confirmation and the race finds a gain most often. */
+const KEPT_SHARE = 0.4;
 
 export const LIMIT_KEYS = {
   trials: 'max_trials',
@@ -56,6 +61,10 @@ export function expectedCost(state: State, arm: Arm): Cost {
   return trialCost(state.settings, wallMs);
 }
 
+export function pairCost(state: State, finalist: Arm): Cost {
+  return addCosts(expectedCost(state, finalist), expectedCost(state, state.baseline));
+}
+
 /** 0 is off. */
 export function limitOf(state: State, resource: Resource): number {
   const limit = state.settings.budget[LIMIT_KEYS[resource]];
@@ -84,15 +93,28 @@ export function overLimit(state: State, cost: Cost): Shortfall | undefined {
   return shortfall(state, cost, (_, limit) => limit);
 }
 
-/** For exploring with `arm`, which must leave enough to confirm it. */
+/** How many more pairs of confirmation the limits would pay for. */
+export function affordablePairs(state: State, finalist: Arm): number {
+  const pair = pairCost(state, finalist);
+  const limited = RESOURCES.filter((resource) => limitOf(state, resource) > 0 && pair[resource] > 0);
+  const left = limited.map((resource) => (limitOf(state, resource) - usedOf(state, resource)) / pair[resource]);
+  return Math.max(0, Math.floor(Math.min(...left)));
+}
+
+/** What a pair of confirmation would use if the finalist were `arm` or the present leader, whichever is dearer. */
+function dearestPair(state: State, arm: Arm, resource: Resource): number {
+  const ids = fieldOf(state).map(({ id }) => id);
+  return Math.max(pairCost(state, arm)[resource], pairCost(state, bestOf(state, ids) ?? arm)[resource]);
+}
+
+/** For exploring with `arm`, which must leave enough to confirm. */
 export function overExploration(state: State, arm: Arm): Shortfall | undefined {
-  const cost = expectedCost(state, arm);
-  const pair = addCosts(cost, expectedCost(state, state.baseline));
-  return shortfall(state, cost, (resource, limit) => {
+  return shortfall(state, expectedCost(state, arm), (resource, limit) => {
     const soft = limit * state.settings.budget.soft_ratio;
     if (!isTestable(state) || limit < leastToConfirm(state, resource)) return soft;
-    // All the looks if the limit allows; under a tight one, half of it, and never less than the first look.
-    const kept = Math.max(pair[resource] * FIRST_LOOK, Math.min(pair[resource] * LAST_LOOK, limit / 2));
+    // All the looks if the limit allows; under a tight one, a share of it, and never less than the first look.
+    const pair = dearestPair(state, arm, resource);
+    const kept = Math.max(pair * FIRST_LOOK, Math.min(pair * LAST_LOOK, limit * KEPT_SHARE));
     return Math.min(soft, limit - kept);
   });
 }

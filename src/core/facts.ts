@@ -135,6 +135,8 @@ export const PAYLOADS = {
     rule: text,
     pairs: number,
     p: number,
+    /** What `p` had to be below. */
+    level: number,
     decision: z.enum(['continue', 'pass', 'give_up']),
   }),
   run_finished: z.object({

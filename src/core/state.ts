@@ -177,8 +177,12 @@ export function armOf(state: State, id: string): Arm {
 }
 
 export function activeCandidates(state: State, phase?: CandidatePhase): Candidate[] {
-  const candidates = Array.from(state.active, (id) => candidateOf(state, id));
-  return phase ? candidates.filter((candidate) => candidate.phase === phase) : candidates;
+  const candidates: Candidate[] = [];
+  for (const id of state.active) {
+    const candidate = candidateOf(state, id);
+    if (!phase || candidate.phase === phase) candidates.push(candidate);
+  }
+  return candidates;
 }
 
 export function hasEnded(candidate: Candidate): boolean {

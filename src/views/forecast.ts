@@ -1,7 +1,6 @@
 // How much of a run is left.
 import { limitOf, meanWallMs } from '../core/budget';
-import { nextLookPairs } from '../core/evidence/confirmation';
-import { LAST_LOOK } from '../core/evidence/looks';
+import { LAST_LOOK, likelyPairs } from '../core/evidence/looks';
 import { baselineTrials, isTestable, usesSeeds } from '../core/evidence/mode';
 import { raceAllowance } from '../core/evidence/race';
 import { MOST_SEED_TRIALS } from '../core/evidence/seedEffect';
@@ -64,7 +63,7 @@ export function forecastOf(state: State, leaderId: string | undefined): Pick<Ove
       bounds: { most_trials, expected_disk_bytes: null },
     };
   }
-  const likely = trialsAhead(state, races, baselineTrials(state), nextLookPairs(state));
+  const likely = trialsAhead(state, races, baselineTrials(state), likelyPairs(state));
   const mostForBaseline = baselineTrials(state) > 1 ? MOST_SEED_TRIALS : baselineTrials(state);
   const baselineMs = meanWallMs(state.baseline);
   const leader = state.candidates.get(leaderId ?? '');

@@ -3,17 +3,16 @@ import { BASELINE, type Gain, type Summary } from '../facts';
 import type { MetricContract } from '../settings';
 import { type Arm, armOf, isRejected, type Result, type State } from '../state';
 import { usesSeeds } from './mode';
-import {
-  type Difference,
-  type Noise,
-  pAbove,
-  pooledDifference,
-  pooledNoise,
-  type Sample,
-  sampleOf,
-  tQuantile,
-  varianceOf,
-} from './statistics';
+import { type Noise, noiseOf, type Scores, withoutSeeds } from './noise';
+import { type Difference, type Estimate, pAbove, sampleOf, tQuantile, varianceOf, welchDifference } from './statistics';
+
+/** An arm's own spread is weighed against the field's, which counts for this many trials. */
+const FIELD_WEIGHT = 4;
+/** A change that moves the mean far may change the spread too: until its trials show it, take this share of the move. */
+const SPREAD_PER_GAIN = 0.1;
+const WORSE_LEVEL = 0.05;
+/** Strict, since the race asks again after every trial and an arm that is dropped gets no more. */
+const GUARDRAIL_LEVEL = 0.01;
 
 export function signOf(contract: MetricContract, metric: string): number {
   return (contract.objectives[metric] ?? contract.holdout[metric]) === 'down' ? -1 : 1;
@@ -53,13 +52,27 @@ export function summarise(results: Result[], metrics: string[]): Summary {
   );
 }
 
-export function scoreOf(state: State, arm: Arm, metric: string): Sample {
-  const { metrics, rounds } = state.settings;
-  const sign = signOf(metrics, metric);
-  if (arm.id === BASELINE && rounds.baseline !== null && metric === metrics.primary) {
-    return { n: Number.POSITIVE_INFINITY, mean: sign * rounds.baseline, squares: 0 };
+function scoresOf(state: State, arm: Arm, metric: string): Scores {
+  const sign = signOf(state.settings.metrics, metric);
+  const scores: Scores = { draws: [], values: [] };
+  for (const { draw, values } of arm.results.race) {
+    const value = values[metric];
+    if (value === undefined) continue;
+    scores.draws.push(draw);
+    scores.values.push(sign * value);
   }
-  return sampleOf(valuesOf(arm.results.race, metric, sign));
+  return scores;
+}
+
+/** NaN if the arm lacks the metric. */
+export function meanScore(state: State, arm: Arm, metric: string): number {
+  const { metrics, rounds } = state.settings;
+  if (isConfigured(state, arm, metric)) return signOf(metrics, metric) * (rounds.baseline ?? 0);
+  return sampleOf(scoresOf(state, arm, metric).values).mean;
+}
+
+function isConfigured({ settings }: State, arm: Arm, metric: string): boolean {
+  return arm.id === BASELINE && settings.rounds.baseline !== null && metric === settings.metrics.primary;
 }
 
 /** The latest round's arms and the baseline: those whose spread gives the noise. */
@@ -69,7 +82,7 @@ export function fieldOf(state: State): Arm[] {
   return [...ids].filter((id) => !isRejected(state, id)).map((id) => armOf(state, id));
 }
 
-/** Compares arms under the noise that the field has shown so far. */
+/** Compares arms under the noise that the field has shown so far. It holds until the next fact. */
 export class Comparison {
   private readonly noises = new Map<string, Noise>();
   private readonly contract: MetricContract;
@@ -82,15 +95,31 @@ export class Comparison {
     let noise = this.noises.get(metric);
     if (!noise) {
       const arms = usesSeeds(this.state) ? fieldOf(this.state) : [];
-      noise = pooledNoise(arms.map((arm) => scoreOf(this.state, arm, metric)));
+      noise = noiseOf(arms.map((arm) => scoresOf(this.state, arm, metric)));
       this.noises.set(metric, noise);
     }
     return noise;
   }
 
+  estimate(arm: Arm, metric: string): Estimate {
+    const { state } = this;
+    if (isConfigured(state, arm, metric)) {
+      return { n: Number.POSITIVE_INFINITY, mean: meanScore(state, arm, metric), variance: 0, df: 0 };
+    }
+    const noise = this.noise(metric);
+    const { n, mean, squares } = sampleOf(withoutSeeds(scoresOf(state, arm, metric), noise.seedEffects));
+    if (noise.df === 0) return { n, mean, variance: 0, df: 0 };
+    const parent = state.candidates.get(arm.id)?.parent;
+    const move = (parent && mean - meanScore(state, armOf(state, parent.parent_id), metric)) || 0;
+    const expected = Math.max(noise.residual, (SPREAD_PER_GAIN * move) ** 2);
+    const weight = Math.min(FIELD_WEIGHT, noise.df);
+    const df = weight + n - 1;
+    return { n, mean, variance: (weight * expected + squares) / df, df };
+  }
+
   /** NaN where either arm lacks the metric, which is then neither better nor worse. */
   difference(a: Arm, b: Arm, metric: string): Difference {
-    return pooledDifference(scoreOf(this.state, a, metric), scoreOf(this.state, b, metric), this.noise(metric));
+    return welchDifference(this.estimate(a, metric), this.estimate(b, metric));
   }
 
   isBetter(a: Arm, b: Arm, level: number): boolean {
@@ -99,24 +128,29 @@ export class Comparison {
     return reachesDelta(difference.mean, minimumDelta(this.contract, primary)) && pAbove(difference) < level;
   }
 
-  isWorse(a: Arm, b: Arm, metric: string): boolean {
-    return trailsBeyondNoise(this.difference(a, b, metric), minimumDelta(this.contract, metric));
+  isWorse(a: Arm, b: Arm, metric: string, level = WORSE_LEVEL): boolean {
+    return trailsBeyondNoise(this.difference(a, b, metric), minimumDelta(this.contract, metric), level);
   }
 
-  holdsGuardrail(arm: Arm): boolean {
-    const { guardrail } = this.contract;
-    return !guardrail || !this.isWorse(arm, this.state.baseline, guardrail.metric);
+  holdsGuardrail(arm: Arm, level = GUARDRAIL_LEVEL): boolean {
+    const metric = this.contract.guardrail?.metric;
+    if (metric === undefined || arm.id === BASELINE) return true;
+    return reports(arm.results.race, metric) && !this.isWorse(arm, this.state.baseline, metric, level);
   }
 }
 
-export function trailsBeyondNoise(difference: Difference, delta: number): boolean {
-  return difference.mean < -delta && pAbove(difference, -delta) > 0.95;
+export function reports(results: Result[], metric: string): boolean {
+  return results.every(({ values }) => metric in values);
 }
 
-/** Back in the metric's own sign, with a 95% interval if the noise is known. */
+export function trailsBeyondNoise(difference: Difference, delta: number, level = WORSE_LEVEL): boolean {
+  return difference.mean < -delta && pAbove(difference, -delta) > 1 - level;
+}
+
+/** Back in the metric's own sign, with a 95% interval if the trials have shown any noise. */
 export function gainOf(difference: Difference, sign: number): Gain {
   const mean = sign * difference.mean + 0;
-  if (difference.df === 0) return { mean, low: null, high: null };
+  if (difference.error === 0) return { mean, low: null, high: null };
   const half = tQuantile(0.975, difference.df) * difference.error;
   return { mean, low: mean - half, high: mean + half };
 }

@@ -1,69 +1,55 @@
-// The finalist against the baseline, on seeds that neither has seen.
-import type { Gain, Payload } from '../facts';
-import type { Arm, Result, State } from '../state';
-import { contractMetrics, gainOf, signOf, valuesOf } from './comparison';
-import { LAST_LOOK, LOOKS } from './looks';
-import { type Difference, pAbove, sampleOf, varianceOf, welchDifference } from './statistics';
+// The finalist against the baseline, on seeds that neither has seen: a sequential paired t test.
+import type { Payload } from '../facts';
+import type { Arm, State } from '../state';
+import { minimumDelta, reachesDelta, reports, trailsBeyondNoise } from './comparison';
+import { stoppingBias } from './gains';
+import { finalLevel, isFutile, LAST_LOOK, lookLevel, ORDINARY_LOOK } from './looks';
+import { type Pairs, pairedDifference, pairsOf } from './pairs';
+import { DECISIVE_SDS, spreadOf } from './spread';
+import { type Difference, pAbove, standardised } from './statistics';
 
 export const CONFIRM_RULE = 'confirm@1';
-const OUTLYING_SDS = 6;
 
-export interface Pairs {
-  finalist: Result[];
-  baseline: Result[];
-}
+/** Before the last look, a shortfall counts as final only at this level, since every look asks again. */
+const SURE_LEVEL = 0.005;
 
-/** The seeds on which both have finished, in order. */
-export function pairsOf(state: State, finalist: Arm): Pairs {
-  const shared = (arm: Arm, other: Arm) =>
-    arm.results.confirm.filter(({ draw }) => other.results.confirm.some((result) => result.draw === draw));
-  return { finalist: shared(finalist, state.baseline), baseline: shared(state.baseline, finalist) };
-}
-
-export function pairedDifference(state: State, pairs: Pairs, metric: string): Difference {
-  const sign = signOf(state.settings.metrics, metric);
-  return welchDifference(
-    sampleOf(valuesOf(pairs.finalist, metric, sign)),
-    sampleOf(valuesOf(pairs.baseline, metric, sign)),
-  );
-}
-
-/** True when one of the finalist's trials lies far from its others, by their spread and the baseline's. */
-function hasOutlier(state: State, finalist: Arm): boolean {
-  const all = (arm: Arm) => valuesOf([...arm.results.race, ...arm.results.confirm], state.settings.metrics.primary);
-  const values = all(finalist);
-  const baselineVariance = varianceOf(sampleOf(all(state.baseline)));
-  return values.some((value, i) => {
-    const others = sampleOf(values.toSpliced(i, 1));
-    return Math.abs(value - others.mean) > OUTLYING_SDS * Math.sqrt(Math.max(varianceOf(others), baselineVariance));
-  });
-}
-
-/** How many pairs the next look needs. */
-export function nextLookPairs(state: State): number {
-  return LOOKS[state.looks.length]?.pairs ?? LAST_LOOK;
-}
-
-export function look(state: State, finalist: Arm, pairs: Pairs): Payload<'confirmation_looked'> {
-  const { pass, giveUp, pairs: planned } = LOOKS[state.looks.length] ?? LOOKS[4];
-  const p = pAbove(pairedDifference(state, pairs, state.settings.metrics.primary));
-  const mayStop = planned === LAST_LOOK || !hasOutlier(state, finalist);
-  const decision = !mayStop
-    ? 'continue'
-    : p < pass * state.settings.evidence.alpha
-      ? 'pass'
-      : p >= giveUp
-        ? 'give_up'
-        : 'continue';
-  return { rule: CONFIRM_RULE, pairs: pairs.finalist.length, p, decision };
-}
-
-export function confirmedGains(state: State, pairs: Pairs): Record<string, Gain> {
+export function breaksGuardrail(state: State, pairs: Pairs, level?: number): boolean {
   const { metrics } = state.settings;
-  const measured = (results: Result[], metric: string) => valuesOf(results, metric).length >= 2;
-  return Object.fromEntries(
-    contractMetrics(metrics)
-      .filter((metric) => measured(pairs.finalist, metric) && measured(pairs.baseline, metric))
-      .map((metric) => [metric, gainOf(pairedDifference(state, pairs, metric), signOf(metrics, metric))]),
+  const metric = metrics.guardrail?.metric;
+  if (metric === undefined) return false;
+  if (!reports([...pairs.finalist, ...pairs.baseline], metric)) return true;
+  return trailsBeyondNoise(pairedDifference(state, pairs, metric), minimumDelta(metrics, metric), level);
+}
+
+/** False while the estimate misses the minimum delta or the guardrail, but more pairs could change that. */
+function isSettled(state: State, pairs: Pairs, gain: Difference, level: number): boolean {
+  const { metrics } = state.settings;
+  const delta = minimumDelta(metrics, metrics.primary);
+  if (pAbove(gain, delta) > 1 - SURE_LEVEL || breaksGuardrail(state, pairs, SURE_LEVEL)) return true;
+  return reachesDelta(gain.mean - stoppingBias(gain, level), delta) && !breaksGuardrail(state, pairs, 0.5);
+}
+
+export function look(state: State, finalist: Arm, { outOfBudget = false }): Payload<'confirmation_looked'> {
+  const { metrics, evidence } = state.settings;
+  const pairs = pairsOf(state, finalist);
+  const count = pairs.finalist.length;
+  const gain = pairedDifference(state, pairs, metrics.primary);
+  const spread = spreadOf(state, finalist);
+
+  // One that ignores its seed is a single draw, and the luckiest of all that were tried.
+  const p = Math.max(
+    pAbove(gain),
+    spread.isSteady ? Math.min(1, state.candidates.size * pAbove(spread.asOneTrial)) : 0,
   );
+  const isDecisive = gain.mean > DECISIVE_SDS * spread.widestSd;
+  const isLast = count >= LAST_LOOK;
+  const isFinal = isLast || outOfBudget;
+  const fullLevel = isFinal ? finalLevel(evidence.alpha, count) : lookLevel(evidence.alpha);
+  const level = isDecisive ? fullLevel : fullLevel / spread.wariness;
+
+  const mayStop = isLast || !spread.hasOutlier;
+  const mayPass = isFinal || ((isDecisive || count >= ORDINARY_LOOK) && isSettled(state, pairs, gain, level));
+  const givesUp = isLast || isFutile(standardised(gain), count);
+  const decision = !mayStop ? 'continue' : p < level && mayPass ? 'pass' : givesUp ? 'give_up' : 'continue';
+  return { rule: CONFIRM_RULE, pairs: count, p, level, decision };
 }

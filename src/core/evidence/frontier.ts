@@ -1,10 +1,11 @@
 import { BASELINE } from '../facts';
 import { type Arm, anchorOf, armOf, isRejected, type State } from '../state';
-import { Comparison, scoreOf } from './comparison';
+import { Comparison, meanScore } from './comparison';
 import { bestOf } from './race';
 
 export const ANCHOR_RULE = 'anchor@1';
-const ANCHOR_LEVEL = 0.05;
+/** Lax, since a gain that is not built on is lost, while a move to an equal costs nothing and confirms nothing. */
+const ANCHOR_LEVEL = 0.1;
 
 function objectivesOf(state: State): string[] {
   return Object.keys(state.settings.metrics.objectives);
@@ -14,7 +15,7 @@ function objectivesOf(state: State): string[] {
 export function frontierOf(state: State, ids: string[]): string[] {
   const points = [...new Set([BASELINE, ...ids])]
     .filter((id) => !isRejected(state, id))
-    .map((id) => ({ id, means: objectivesOf(state).map((metric) => scoreOf(state, armOf(state, id), metric).mean) }))
+    .map((id) => ({ id, means: objectivesOf(state).map((metric) => meanScore(state, armOf(state, id), metric)) }))
     .filter(({ means }) => !means.some(Number.isNaN));
   const covers = (a: number[], b: number[]) => a.every((mean, i) => mean >= (b[i] as number));
   const members = points.filter(

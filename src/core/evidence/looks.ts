@@ -1,14 +1,44 @@
-/**
- * The sequential test's schedule, in trials a side. It passes at p below `pass × alpha`, and gives up above `giveUp`.
- * The shares add up to more than one because the looks overlap; together they spend less than alpha.
- */
-export const LOOKS = [
-  { pairs: 3, pass: 0.08, giveUp: 0.8 },
-  { pairs: 5, pass: 0.2, giveUp: 0.6 },
-  { pairs: 8, pass: 0.32, giveUp: 0.4 },
-  { pairs: 12, pass: 0.36, giveUp: 0.25 },
-  { pairs: 16, pass: 0.32, giveUp: 0 },
-] as const;
+// When confirmation looks at its pairs, and how much of alpha each look may spend.
+import type { State } from '../state';
 
+/** Only a decisive gain passes this early. */
 export const FIRST_LOOK = 3;
-export const LAST_LOOK = 16;
+/** From here any gain may pass. Fewer pairs would too often miss a collapse or a long tail. */
+export const ORDINARY_LOOK = 8;
+export const LAST_LOOK = 20;
+
+/** Every look tests at one level. Their data overlap, so together they spend only about 3.5 times that level. */
+const LEVEL_AT_5_PERCENT = 0.0115;
+/** Looks overlap less at a stricter level, which must therefore fall a little faster than alpha. */
+const LEVEL_POWER = 1.12;
+/** How many levels' worth the looks spend as the pairs grow by a factor of e, rounded down. */
+const SPENT_PER_LOG_PAIRS = 2;
+/** From this look the t statistic needed to go on rises from 0, by this much a pair: below it a pass is unlikely. */
+const FUTILITY_LOOK = 6;
+const FUTILITY_SLOPE = 0.07;
+
+export function lookLevel(alpha: number): number {
+  return LEVEL_AT_5_PERCENT * (alpha / 0.05) ** LEVEL_POWER;
+}
+
+/** The last look that a budget pays for may also spend what the later ones would have. */
+export function finalLevel(alpha: number, pairs: number): number {
+  const unspent = SPENT_PER_LOG_PAIRS * Math.log(LAST_LOOK / pairs);
+  return Math.min(alpha / 2, lookLevel(alpha) * (1 + Math.max(0, unspent)));
+}
+
+export function isFutile(t: number, pairs: number): boolean {
+  return pairs >= FUTILITY_LOOK && t <= FUTILITY_SLOPE * (pairs - FUTILITY_LOOK);
+}
+
+/** After the first look, one more pair, or as many as fill the slots. To skip a look only spends less. */
+export function nextLookPairs({ looks, settings }: State): number {
+  const last = looks.at(-1);
+  if (!last) return FIRST_LOOK;
+  return Math.min(LAST_LOOK, last.pairs + Math.ceil(settings.executor.slots / 2));
+}
+
+/** For forecasts. */
+export function likelyPairs(state: State): number {
+  return state.looks.length > 0 ? Math.max(ORDINARY_LOOK, nextLookPairs(state)) : FIRST_LOOK;
+}

@@ -1,15 +1,17 @@
 // The run's verdict.
 import type { Gain, Payload } from '../facts';
 import type { Arm, Candidate, State } from '../state';
-import { Comparison, contractMetrics, minimumDelta, reachesDelta, signOf, trailsBeyondNoise } from './comparison';
-import { CONFIRM_RULE, confirmedGains, pairedDifference, pairsOf } from './confirmation';
+import { Comparison, contractMetrics, minimumDelta, reachesDelta, reports, signOf } from './comparison';
+import { breaksGuardrail, CONFIRM_RULE } from './confirmation';
+import { detectableGain } from './detectable';
+import { confirmedGains } from './gains';
 import { isTestable, untestableReason } from './mode';
+import { pairedDifference, pairsOf } from './pairs';
+import { spreadOf } from './spread';
+import { pAbove } from './statistics';
 
 type Outcome = Payload<'run_finished'>;
 type Verdict = Pick<Outcome, 'verdict' | 'reason'>;
-
-/** The gain, in units of seed noise, that the race and the test together find about nine times in ten. */
-const DETECTABLE_SDS = 1.5;
 
 const missed = (reason: string): Verdict => ({ verdict: 'no_improvement', reason });
 
@@ -25,19 +27,24 @@ function raceGains(state: State, finalist: Arm): Record<string, Gain> {
   return Object.fromEntries(gains.filter(([, gain]) => !Number.isNaN(gain.mean)));
 }
 
+/** The verdict, unless the test passed and the guardrail held in it. */
+function objectionOfTest(state: State, finalist: Candidate): Verdict | undefined {
+  const last = state.looks.at(-1);
+  if (!last || last.decision === 'continue') return { verdict: 'unconfirmed', reason: 'budget' };
+  const pairs = pairsOf(state, finalist);
+  if (last.decision === 'pass') return breaksGuardrail(state, pairs) ? missed('guardrail') : undefined;
+  const leads = pAbove(pairedDifference(state, pairs, state.settings.metrics.primary)) < last.level;
+  return leads && spreadOf(state, finalist).isSteady
+    ? { verdict: 'unconfirmed', reason: 'seed_has_no_effect' }
+    : missed('test_failed');
+}
+
 function verdictOf(state: State, finalist: Candidate, gain: Record<string, Gain>): Verdict {
   const { metrics } = state.settings;
   if (finalist.rejection) return missed(finalist.rejection.reason);
-  if (isTestable(state)) {
-    const decision = state.looks.at(-1)?.decision ?? 'continue';
-    if (decision === 'continue') return { verdict: 'unconfirmed', reason: 'budget' };
-    if (decision === 'give_up') return missed('test_failed');
-    const guarded = metrics.guardrail?.metric;
-    const pairs = pairsOf(state, finalist);
-    if (guarded && trailsBeyondNoise(pairedDifference(state, pairs, guarded), minimumDelta(metrics, guarded))) {
-      return missed('guardrail');
-    }
-  }
+  const objection = isTestable(state) && objectionOfTest(state, finalist);
+  if (objection) return objection;
+  if (metrics.guardrail && !reports(state.baseline.results.race, metrics.guardrail.metric)) return missed('guardrail');
   const primaryGain = signOf(metrics, metrics.primary) * (gain[metrics.primary]?.mean ?? 0);
   if (!reachesDelta(primaryGain, minimumDelta(metrics, metrics.primary))) return missed('below_minimum_delta');
   const reason = untestableReason(state);
@@ -45,12 +52,12 @@ function verdictOf(state: State, finalist: Candidate, gain: Record<string, Gain>
 }
 
 export function outcomeOf(state: State, finalist: Candidate | undefined): Outcome {
-  const noise = new Comparison(state).noise(state.settings.metrics.primary);
-  const detectable_gain = isTestable(state) && noise.df > 0 ? DETECTABLE_SDS * Math.sqrt(noise.variance) : null;
+  const detectable_gain = detectableGain(state, finalist);
   if (!finalist) return { rule: CONFIRM_RULE, ...missed('no_finalist'), gain: {}, pairs: 0, detectable_gain };
 
   const pairs = pairsOf(state, finalist);
-  const tested = state.looks.length > 0 ? pairs.finalist.length : 0;
-  const gain = tested > 0 ? confirmedGains(state, pairs) : raceGains(state, finalist);
+  const last = state.looks.at(-1);
+  const tested = last ? pairs.finalist.length : 0;
+  const gain = last ? confirmedGains(state, pairs, last) : raceGains(state, finalist);
   return { rule: CONFIRM_RULE, ...verdictOf(state, finalist, gain), gain, pairs: tested, detectable_gain };
 }

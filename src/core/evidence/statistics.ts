@@ -8,7 +8,10 @@ export interface Sample {
   squares: number;
 }
 
-export interface Noise {
+/** A mean, with the variance of one trial and the degrees of freedom behind that variance. */
+export interface Estimate {
+  n: number;
+  mean: number;
   variance: number;
   df: number;
 }
@@ -34,24 +37,26 @@ export function varianceOf(sample: Sample): number {
   return sample.n > 1 ? sample.squares / (sample.n - 1) : 0;
 }
 
-export function pooledNoise(samples: Sample[]): Noise {
-  let squares = 0;
-  let df = 0;
-  for (const sample of samples) {
-    if (sample.n < 2 || sample.n === Number.POSITIVE_INFINITY) continue;
-    squares += sample.squares;
-    df += sample.n - 1;
+/** The smallest gap between two values: a coarse metric's resolution. 0 if all are equal. */
+export function stepOf(values: number[]): number {
+  const sorted = Float64Array.from(values).sort();
+  let step = 0;
+  for (let i = 1; i < sorted.length; i++) {
+    const [below, above] = [sorted[i - 1] as number, sorted[i] as number];
+    const isRounding = above - below <= 1e-12 * Math.abs(above);
+    if (!isRounding && (step === 0 || above - below < step)) step = above - below;
   }
-  return { variance: df > 0 ? squares / df : 0, df };
+  return step;
 }
 
-export function pooledDifference(a: Sample, b: Sample, noise: Noise): Difference {
-  return { mean: a.mean - b.mean, error: Math.sqrt(noise.variance * (1 / a.n + 1 / b.n)), df: noise.df };
+/** The variance that rounding to this step hides, however well the rounded values agree. */
+export function roundingVariance(step: number): number {
+  return step ** 2 / 12;
 }
 
-export function welchDifference(a: Sample, b: Sample): Difference {
-  const [va, vb] = [varianceOf(a) / a.n, varianceOf(b) / b.n];
-  const df = va + vb > 0 ? (va + vb) ** 2 / (va ** 2 / (a.n - 1) + vb ** 2 / (b.n - 1)) : a.n + b.n - 2;
+export function welchDifference(a: Estimate, b: Estimate): Difference {
+  const [va, vb] = [a.variance / a.n, b.variance / b.n];
+  const df = va + vb > 0 ? (va + vb) ** 2 / (va ** 2 / Math.max(1, a.df) + vb ** 2 / Math.max(1, b.df)) : 0;
   return { mean: a.mean - b.mean, error: Math.sqrt(va + vb), df };
 }
 

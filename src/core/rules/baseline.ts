@@ -1,5 +1,5 @@
 import { expectedCost, LIMIT_KEYS, leastToConfirm, limitOf, overLimit, RESOURCES } from '../budget';
-import { contractMetrics, summarise } from '../evidence/comparison';
+import { contractMetrics, reports, summarise } from '../evidence/comparison';
 import { baselineTrials, isTestable, usesSeeds } from '../evidence/mode';
 import { reproductionOf } from '../evidence/reproduction';
 import { type SeedEffect, seedEffectOf } from '../evidence/seedEffect';
@@ -20,6 +20,13 @@ function finding(state: State): SeedEffect {
   return state.baseline.results.race.length < trials ? { stage: 'race', trials } : 'has_effect';
 }
 
+function warnOfMissingGuardrail(state: State): Draft[] {
+  const metric = state.settings.metrics.guardrail?.metric;
+  if (metric === undefined || reports(state.baseline.results.race, metric)) return [];
+  const message = `The baseline did not report ${metric}, the guardrail, on every trial. Without it no gain can be confirmed.`;
+  return warn(state, 'guardrail_unmeasured', message);
+}
+
 function freeze(state: State, seed_has_effect: boolean): Draft[] {
   const { metrics: contract, rounds } = state.settings;
   const { race } = state.baseline.results;
@@ -33,6 +40,7 @@ function freeze(state: State, seed_has_effect: boolean): Draft[] {
   return [
     draft(BASELINE, 'baseline_frozen', { trials: race.length, metrics, reproduction, seed_has_effect }),
     ...(seed_has_effect ? [] : warn(state, 'seed_has_no_effect', SEED_WARNING)),
+    ...warnOfMissingGuardrail(state),
     ...(reproduction.verdict === 'not_reproduced' ? [pause('not_reproduced', reproduction.message)] : []),
   ];
 }

@@ -1,9 +1,10 @@
 // From the stop to the verdict.
-import { expectedCost, overLimit } from '../budget';
-import { CONFIRM_RULE, look, nextLookPairs, pairsOf } from '../evidence/confirmation';
-import { FIRST_LOOK } from '../evidence/looks';
+import { expectedCost, overLimit, pairCost } from '../budget';
+import { CONFIRM_RULE, look } from '../evidence/confirmation';
+import { FIRST_LOOK, nextLookPairs } from '../evidence/looks';
 import { isTestable } from '../evidence/mode';
 import { outcomeOf } from '../evidence/outcome';
+import { pairsOf } from '../evidence/pairs';
 import { bestOf } from '../evidence/race';
 import { type Draft, draft, WORKSPACE } from '../facts';
 import { activeCandidates, type Candidate, candidateOf, openRound, type State } from '../state';
@@ -40,15 +41,16 @@ function test(state: State, finalist: Candidate): Draft[] {
   ) as [number, number];
   // ABBA order, so that a drift in time favours neither side.
   const next = ours < theirs || (ours === theirs && ours % 2 === 0) ? finalist : state.baseline;
-  if (Math.min(ours, theirs) < wanted && !overLimit(state, expectedCost(state, next))) {
-    return reserve(state, next, 'confirm');
-  }
+  // Half a pair shows nothing, so one is begun only if all of it can be paid for.
+  const isAffordable = !overLimit(state, ours === theirs ? pairCost(state, finalist) : expectedCost(state, next));
+  if (Math.min(ours, theirs) < wanted && isAffordable) return reserve(state, next, 'confirm');
   if (state.trials.size > 0) return [];
 
   // Short of the pairs wanted, the budget has run out: what it did pay for gets one last look.
   const pairs = pairsOf(state, finalist);
   const isNews = pairs.finalist.length >= Math.max(FIRST_LOOK, (state.looks.at(-1)?.pairs ?? 0) + 1);
-  return isNews ? [draft(WORKSPACE, 'confirmation_looked', look(state, finalist, pairs))] : finish(state, finalist);
+  if (!isNews) return finish(state, finalist);
+  return [draft(WORKSPACE, 'confirmation_looked', look(state, finalist, { outOfBudget: !isAffordable }))];
 }
 
 export const conclude: Rule = (state) => {

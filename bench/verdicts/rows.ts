@@ -1,0 +1,172 @@
+// The truths that the benchmark plays, and what each must reach. Gains are in units of the baseline's seed noise, σ.
+import * as noises from './noise';
+
+const times = (count, value) => Array(count).fill(value);
+const NONE = times(20, 0);
+const oneOfTwenty = (gain) => [gain, ...times(9, 0), ...times(5, -1), ...times(5, -3)];
+const atMost = (most) => ({ most });
+const atLeast = (least) => ({ least });
+const SHOWN = {};
+
+/** `targets` names the figures to show, the first being the one that the reference designs are measured on. */
+const row = (id, title, truth, targets) => ({
+  id,
+  title,
+  truth,
+  targets: { ...targets, trials: targets.trials ?? SHOWN },
+});
+const noGain = (id, title, truth, most = 5) =>
+  row(`null-${id}`, title, { rounds: [NONE], ...truth }, { false: atMost(most) });
+const oneGain = (id, title, truth, least, more = {}) =>
+  row(`gain-${id}`, title, { rounds: [oneOfTwenty(1.5)], ...truth }, { found: atLeast(least), ...more });
+
+const slots = (count) => ({ settings: { executor: { slots: count } } });
+const limit = (max_trials) => ({ settings: { budget: { max_trials, on_limit: 'finish' } } });
+const alpha = (value) => ({ settings: { evidence: { alpha: value } } });
+const delta = (acc) => ({ settings: { metrics: { minimum_effective_delta: { acc } } } });
+const lowerIsBetter = { settings: { metrics: { objectives: { acc: 'down' } } } };
+/** A second objective with noise of its own; `costOf` an arm's gain is how much worse it truly is there. */
+const withCost = (costOf, guardrail) => ({
+  settings: {
+    metrics: { objectives: { acc: 'up', cost: 'down' }, minimum_effective_delta: { acc: 0, cost: 0 }, guardrail },
+  },
+  others: (dice, gain) => ({ cost: costOf(gain) + dice.normal() }),
+});
+const guarded = (costOf) => withCost(costOf, { metric: 'cost' });
+/** A holdout with the same true gain, whose noise has a correlation of 0.7 with the primary's. */
+const withHoldout = {
+  settings: { metrics: { holdout: { test: 'up' } } },
+  others: (dice, gain, deviation) => ({ test: gain + 0.7 * deviation + Math.sqrt(0.51) * dice.normal() }),
+};
+
+const FALSE_WINNERS = [
+  noGain('plain', '20 candidates, none better', {}),
+  row(
+    'null-rounds',
+    '10 rounds of 20, the anchor moving',
+    { rounds: times(10, NONE) },
+    { false: atMost(5), moves: SHOWN },
+  ),
+  noGain('slots', '8 slots', slots(8)),
+  noGain('heavy', 'heavy tails (t₃)', { noise: noises.heavyTailed }),
+  noGain('skewed', 'skewed', { noise: noises.skewed(1) }),
+  noGain('wider', 'candidates 3× as noisy', { noise: noises.unequal(3) }),
+  noGain('narrower', 'candidates ⅓ as noisy', { noise: noises.unequal(1 / 3) }),
+  noGain('coarse', 'steps of 2σ', { noise: noises.coarse }),
+  noGain('tied', 'steps of 3σ, mostly ties', { noise: noises.mostlyTied }),
+  noGain('correlated', 'seeds correlate, +0.8', { noise: noises.correlated(0.8) }),
+  noGain('opposed', 'seeds correlate, −0.8', { noise: noises.correlated(-0.8) }),
+  noGain('drift', 'drift of +0.05σ a trial', { noise: noises.drifting(0.05) }),
+  noGain('drift-slots', 'drift of −0.2σ a trial, 8 slots', { noise: noises.drifting(-0.2), ...slots(8) }),
+  noGain('pinned', 'each candidate pins a seed', { noise: noises.pinned(0.05) }),
+  noGain('lower', '3 candidates, lower is better', { rounds: [times(3, 0)], ...lowerIsBetter }),
+  noGain('three', '3 candidates', { rounds: [times(3, 0)] }),
+  noGain('limit', '3 candidates, a limit of 24 trials', { rounds: [times(3, 0)], ...limit(24) }),
+  noGain('strict', '3 candidates, alpha 0.01', { rounds: [times(3, 0)], ...alpha(0.01) }, 1),
+  noGain('lax', '3 candidates, alpha 0.2', { rounds: [times(3, 0)], ...alpha(0.2) }, 20),
+];
+
+const GAINS = [
+  oneGain('plain', 'one +1.5σ, 9 equal, 5 at −1σ, 5 at −3σ', {}, 92, { trials: atMost(65), saving: atLeast(5) }),
+  oneGain('large', 'the same with +10σ', { rounds: [oneOfTwenty(10)] }, 99, { trials: atMost(32) }),
+  oneGain('correlated', '+1.5σ, seeds correlate, +0.8', { noise: noises.correlated(0.8) }, 95, { trials: atMost(55) }),
+  oneGain('slots', '+1.5σ, 8 slots', slots(8), 90),
+  oneGain('heavy', '+1.5σ, heavy tails', { noise: noises.heavyTailed }, 85),
+  oneGain('skewed', '+1.5σ, skewed', { noise: noises.skewed(1) }, 85),
+  oneGain('lower', '+1.5σ in a field of 3, lower is better', { rounds: [[1.5, 0, 0]], ...lowerIsBetter }, 92),
+  oneGain(
+    'objectives',
+    '+1.5σ in a field of 3, two objectives',
+    { rounds: [[1.5, 0, 0]], ...withCost(() => 0, null) },
+    92,
+  ),
+  oneGain('limit', '+1.5σ, a limit of 60 trials', limit(60), 65),
+  ...[[1.5], [1.5, 0], [1.5, 0, 0], [3, 0, 0]].map((adds) =>
+    oneGain(`${adds[0]}-of-${adds.length}`, `+${adds[0]}σ in a field of ${adds.length}`, { rounds: [adds] }, 92),
+  ),
+  oneGain('tight', '+3σ in a field of 3, a limit of 24 trials', { rounds: [[3, 0, 0]], ...limit(24) }, 90, {
+    tested: atLeast(100),
+  }),
+  oneGain('ceiling', 'a constant +10σ on a coarse metric', { rounds: [[10, 0, 0]], noise: noises.saturating }, 99),
+  oneGain('demo', '+150σ with 12× the spread', { rounds: [[150, 0, -25]], noise: noises.widening }, 99, {
+    provisional: atLeast(93),
+    improved: atLeast(99),
+    trials: atMost(16),
+  }),
+  oneGain('delta', '+3σ, minimum delta 1.5σ', { rounds: [[3, 0, 0]], ...delta(1.5) }, 97),
+  row('delta-short', '+1.5σ, minimum delta 3σ', { rounds: [[1.5, 0, 0]], ...delta(3) }, { confirmed: atMost(5) }),
+  oneGain('guarded', '+1.5σ, level on a noisy guardrail', { rounds: [[1.5, 0, 0]], ...guarded(() => 0) }, 80),
+  oneGain(
+    'breaker',
+    '+3σ, beside +6σ that is 3σ worse on the guardrail',
+    { rounds: [[6, 3, 0]], best: 3, ...guarded((gain) => (gain > 3 ? 3 : 0)) },
+    80,
+    { breaker: atMost(1) },
+  ),
+  row(
+    'stacked-3',
+    'three gains of +1.5σ, in three rounds of 3',
+    { rounds: times(3, [1.5, 0, -1]) },
+    { kept: atLeast(85) },
+  ),
+  row('stacked-20', 'the same in three rounds of 20', { rounds: times(3, oneOfTwenty(1.5)) }, { kept: atLeast(85) }),
+  row(
+    'early',
+    '+1.5σ in the first of five rounds of 3',
+    { rounds: [[1.5, 0, -1], ...times(4, [0, -1, -1])] },
+    { kept: atLeast(85) },
+  ),
+];
+
+const INTERVALS = [0, 0.3, 0.75, 1.5, 3, 10].map((gain) =>
+  row(
+    `interval-${gain}`,
+    `one candidate, +${gain}σ`,
+    { rounds: [[gain]], ...withHoldout },
+    {
+      covered: atLeast(93),
+      coveredWinners: SHOWN,
+      coveredHoldout: atLeast(93),
+      bias: SHOWN,
+      biasWinners: SHOWN,
+    },
+  ),
+);
+
+const missable = (id, title, truth) =>
+  row(`missed-${id}`, title, truth, { detectable: SHOWN, foundAtDetectable: atLeast(85), foundAtHalf: atMost(75) });
+const MISSED = [
+  missable('three', '3 candidates, none better', { rounds: [times(3, 0)] }),
+  missable('twenty', '20 candidates', { rounds: [NONE] }),
+  missable('limit', '20 candidates, a limit of 56 trials', { rounds: [NONE], ...limit(56) }),
+];
+
+const WEAK_POINTS = [
+  row(
+    'weak-collapse',
+    'usually +3σ, but −37σ on one seed in ten',
+    { rounds: [[-1, ...times(19, 0)]], noise: noises.collapsing },
+    { false: atMost(30) },
+  ),
+  row('weak-skew', 'skewed, and 3× as noisy', { rounds: [NONE], noise: noises.skewed(3) }, { false: atMost(10) }),
+  row(
+    'weak-skew-one',
+    'the same with one candidate',
+    { rounds: [[0]], noise: noises.skewed(3) },
+    { false: atMost(10) },
+  ),
+  row(
+    'weak-wider',
+    'the price: +4.5σ, 3× as noisy, in a field of 3',
+    { rounds: [[4.5, 0, 0]], noise: noises.unequal(3) },
+    { found: atLeast(85) },
+  ),
+];
+
+export const SECTIONS = {
+  'Nothing is better': FALSE_WINNERS,
+  'Something is better': GAINS,
+  'The reported gain': INTERVALS,
+  'What `no_improvement` could have missed': MISSED,
+  'Weak points': WEAK_POINTS,
+};
