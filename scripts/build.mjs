@@ -2,6 +2,7 @@
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 import { licenses } from './licenses.mjs';
+import { writeSchema } from './schema.mjs';
 
 const debugging = Boolean(process.env.REPRISE_SOURCE_MAPS);
 const node = { platform: 'node', format: 'cjs', target: 'node20', mainFields: ['module', 'main'] };
@@ -42,4 +43,4 @@ if (unknown.length > 0) {
   process.exit(2);
 }
 await mkdir('dist', { recursive: true });
-await Promise.all(names.map(bundle));
+await Promise.all([...names.map(bundle), names.includes('extension') && writeSchema('dist/reprise.schema.json')]);

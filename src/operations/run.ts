@@ -2,6 +2,7 @@ import type { Host } from '../agents/host';
 import type { Config } from '../config/config';
 import type { ProposalFields } from '../core/intent';
 import type { State } from '../core/state';
+import { preflight } from '../doctor/preflight';
 import { baseOf, configDigest, repositoryOf } from '../engine/basis';
 import { Engine } from '../engine/engine';
 import { createWorkspace, nextRunDirectory, runDirectories } from '../engine/runs';
@@ -69,7 +70,9 @@ export async function startRun(request: StartRequest): Promise<Engine> {
   try {
     if (fresh && writer.state) throw new UsageError(`Another run has just started in ${workspace}.`);
     if (writer.state?.outcome) await refuseIfOutdated(workspace, writer.state, config);
-    return await Engine.open(writer, config, compared, request.host);
+    const engine = await Engine.open(writer, config, compared, request.host);
+    await preflight(engine, writer, config, request.host);
+    return engine;
   } catch (error) {
     await writer.close();
     throw error;

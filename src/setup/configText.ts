@@ -41,6 +41,8 @@ export function configText({ job, takesSeed, contract, surface, agent, budget }:
     ? 'One trial. Each gets a seed of its own.'
     : 'One trial. No gain can be confirmed until the script takes "{seed}" as an argument, or reads REPRISE_SEED.';
   const time = budget.trial_ms === null ? '' : ` One trial took ${formatDuration(budget.trial_ms)}.`;
+  // The other agents report no cost.
+  const usd = agent === 'claude' && { usd_limit: USD_LIMIT };
 
   const lines = block('', [
     block('"executor": ', [
@@ -69,7 +71,7 @@ export function configText({ job, takesSeed, contract, surface, agent, budget }:
     ],
     [
       comment(`Near a limit, the search stops and confirms its best.${time}`),
-      entry('budget', { max_trials: budget.trials, ...(agent && { usd_limit: USD_LIMIT }), on_limit: 'finish' }),
+      entry('budget', { max_trials: budget.trials, ...usd, on_limit: 'finish' }),
     ],
   ]);
   return `${lines.join('\n')}\n`;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dump, reprise, startReprise } from '../support/cli';
 import { createLab, gain, modelFile } from '../support/lab';
@@ -150,7 +150,10 @@ describe('calls that go wrong', () => {
   it('pauses for a missing program, and goes on once the config names one that exists', async () => {
     const lab = createLab({ plans: [{ good: gain(10) }] });
     const { command } = readJson(lab.repo, 'reprise.json').candidate;
-    lab.configure({ candidate: { command: ['no-such-agent'] } });
+    // Its file is there, so it is missed only when it is called.
+    const agent = join(scratch(), 'no-such-agent');
+    writeFileSync(agent, '#!/no/such/interpreter\n', { mode: 0o755 });
+    lab.configure({ candidate: { command: [agent] } });
     const paused = await reprise(lab.repo, 'run', '--json');
     assert.deepEqual([paused.code, paused.data.pause.reason], [3, 'missing_program']);
     assert.match(paused.data.pause.message, /no-such-agent/);

@@ -1,7 +1,10 @@
 // Three small Python projects of different habits, none of which knows of Reprise. They need only python3.
 import { execFileSync } from 'node:child_process';
-import { symlinkSync, writeFileSync } from 'node:fs';
+import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { PROGRAMS } from '../../src/agents/programs';
+import { startReprise } from './cli';
 import { commitFiles, createRepository, scratch, writeFiles } from './repository';
 
 const output = (program, ...args) => execFileSync(program, args, { encoding: 'utf8' }).trim();
@@ -193,3 +196,21 @@ export const projects = {
   'a config file and a CSV': csvProject,
   'an installed package with a progress bar': packageProject,
 };
+
+/** A PATH on which this agent is a stand-in that knows only its version, and whether it is logged in. */
+export function pathWithAgent(kind, isLoggedIn) {
+  const directory = scratch();
+  const script = `#!/bin/sh\n[ "$1" = --version ] && echo 1.2.3 || exit ${isLoggedIn ? 0 : 1}\n`;
+  writeFileSync(join(directory, kind), script, { mode: 0o755 });
+  return directory + delimiter + barePath();
+}
+
+/** The CLI as the project's user runs it, but with no agent's key. */
+export function repriseIn({ repo, env = {} }, ...args) {
+  const keys = Object.values(PROGRAMS).flatMap((program) => program.keys.map((name) => [name, undefined]));
+  return startReprise(repo, args, { PATH: barePath(), ...Object.fromEntries(keys), ...env }).ended;
+}
+
+export function configOf({ repo }) {
+  return parse(readFileSync(join(repo, 'reprise.json'), 'utf8'));
+}
