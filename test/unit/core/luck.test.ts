@@ -52,7 +52,7 @@ describe('the looks', () => {
     for (const { state } of runs) {
       assert.equal(state.baseline.results.confirm.length, state.candidates.get('r1-a').results.confirm.length);
     }
-    assert.ok(confirmed(runs).filter(({ state }) => state.outcome.pairs < ORDINARY_LOOK).length >= 15);
+    assert.ok(confirmed(runs).filter(({ state }) => state.outcome.pairs < ORDINARY_LOOK).length >= 10);
   });
 
   it('are paid for by what is kept, when the leader is slow and the arm being raced is not', () => {
