@@ -24,6 +24,8 @@ export async function sourcesOf(repo: string, commit: string, argv: string[], cw
 
   const used: Sources = new Map();
   const queue = new Set(named);
+  /** Python also imports from the folder of the script that it was started on. */
+  const scripts = new Set(named);
   for (const path of queue) {
     const text = all.get(path) ?? '';
     used.set(path, text);
@@ -31,7 +33,9 @@ export async function sourcesOf(repo: string, commit: string, argv: string[], cw
     const files = wordsIn(text).flatMap((word) =>
       accept(word) ? [posix.join(here, word), posix.join(cwd, word)] : [],
     );
-    const imported = path.endsWith('.py') ? importedFiles(text, here, [posix.dirname(named[0] ?? ''), ...roots]) : [];
+    if (scripts.has(path) && !module) roots.unshift(here);
+    for (const file of files) scripts.add(file);
+    const imported = path.endsWith('.py') ? importedFiles(text, here, roots) : [];
     for (const next of [...imported, ...files]) if (all.has(next)) queue.add(next);
   }
   return used;

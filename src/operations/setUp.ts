@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
-import { installedAgents } from '../agents/readiness';
+import { checkAgent, installedAgents } from '../agents/readiness';
 import { CONFIG_NAME } from '../config/locate';
 import { SurfaceInput } from '../config/sections/surface';
 import { absentPaths, likelyInputs } from '../doctor/absent';
@@ -173,6 +173,11 @@ async function readEarlierRun(cwd: string, log: string): Promise<FoundMetric[]> 
 }
 
 async function chooseAgent(ask: Ask): Promise<string | undefined> {
-  const options = (await installedAgents()).map(({ kind, version }) => ({ value: kind, detail: version }));
+  const installed = await installedAgents();
+  const problems = await Promise.all(
+    installed.map(({ kind }) => checkAgent({ kind, command: [kind], timeout_ms: 0, env: {} }, 'candidate')),
+  );
+  const ready = installed.filter((_, index) => !problems[index]);
+  const options = (ready.length > 0 ? ready : installed).map(({ kind, version }) => ({ value: kind, detail: version }));
   return options.length > 1 ? ask({ id: 'agent', options }, true) : options[0]?.value;
 }

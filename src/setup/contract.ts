@@ -59,20 +59,20 @@ export async function chooseContract(
 }
 
 function isBestSoFar({ name }: FoundMetric): boolean {
-  return wordsOf(name).includes('best');
+  return wordsOf(name).some((word) => /^(best|highest|lowest)$/.test(word));
 }
 
 /** Validation before test before training; a quality before a loss; a last value before the best so far. */
 function rankOf(metric: FoundMetric): number {
   const { name, value, source, rule } = metric;
-  if (isBookkeeping(name) || (!directionOf(name) && Number.isInteger(value))) return 0;
-  const isLoss = wordsOf(name).includes('loss');
+  if (isBookkeeping(name) || (!directionOf(name) && Number.isInteger(value) && !/score/i.test(name))) return 0;
+  const isLoss = /loss/i.test(name);
   const isPerStep = /\b(epoch|step|iter\w*|it\/s)\b/i.test(source);
   const unnamed = rule && (isLoss || isPerStep) ? 2 : directionOf(name) ? 4 : 2.5;
   const split = splitIn(name);
   const data = split ? { validation: 5, test: 3, train: 1 }[split] : unnamed;
   const kind = directionOf(name) ? (isLoss ? 1 : 2) : 0;
-  return data * 100 + kind * 10 + (wordsOf(name).includes('final') ? 1 : 0) - (isBestSoFar(metric) ? 5 : 0);
+  return data * 100 + kind * 10 + (/final|mean/i.test(name) ? 1 : 0) - (isBestSoFar(metric) ? 5 : 0);
 }
 
 async function likeliest(ranked: FoundMetric[], ask: Ask): Promise<FoundMetric> {

@@ -6,12 +6,14 @@ const LONGEST_LINE = 2000;
 const MOST_SHAPES = 500;
 /** Not the digits of a name, such as `f1`, `acc@5` or `top-1`. */
 export const NUMBER =
-  /(?<![\w@.]|[a-z]-|\btop )(?:[-+−]?(?:\d+(?:,\d{3})+(?:\.\d+)?\b|\d+,\d+\b(?![.,]\d)|\d*\.\d+|\d+)(?:e[-+]?\d+)?|-?\b(?:nan|inf)\b)/gi;
+  /(?<![\w@.]|[a-z]\d*-|\btop )(?:[-+−]?(?:\d+(?:,\d{3})+(?:\.\d+)?\b|\d+,\d+\b(?![.,]\d)|\d*\.\d+|\d+)(?:e[-+]?\d+)?|-?\b(?:nan|inf)\b)/gi;
 /** All that may stand between a label and its number. */
 const SEPARATOR = /(?:[\s:=|│┃>~≈"'*[(]|->|%\)|%\]|(?:np\.\w+|tensor|array)\()*$/i;
 const BEFORE_LABEL = /^.*(?:[,;|│\t{}[\]]|[:=]\s|\s-+\s|\s\s|\.\s|%|\((?![^()]*\)))/s;
 /** The words before a count that is part of a label, as in "accuracy on 500 test images". */
 const BEFORE_COUNT = /\b(?:the|on|after|over|at (?:epoch|step|iteration))\s$/i;
+/** Or a remark before the real number, as in "return (10 episodes): 8.9". */
+const IN_REMARK = /^[^()[\]]*[a-z=][^()[\]]*[)\]]\s*[:=]\s*-?\d/i;
 
 export interface Sighting {
   name: string;
@@ -37,11 +39,16 @@ interface Surroundings {
 export async function logLines(path: string): Promise<LogLine[]> {
   const shapes = new Map<string, [string, Surroundings]>();
   let above: Surroundings = {};
+  let followsNumbers = false;
   await eachLine(path, (text) => {
     if (text.length > LONGEST_LINE) return;
     const shape = text.replace(NUMBER, '0').replace(/[\s▀-▟━#=>.]+/g, ' ');
-    if (text.search(NUMBER) < 0) above = afterHeading(text, above);
-    else if (/^\W*(epoch|step|iter)\b/i.test(text)) above = { columns: above.columns };
+    const hasNumbers = text.search(NUMBER) >= 0;
+    // A heading holds until the next epoch, or until a rule is drawn under its numbers.
+    const endsSection = hasNumbers ? /^\W*(epoch|step|iter)\b/i.test(text) : followsNumbers && /^[-=*]{4,}$/.test(text);
+    if (endsSection) above = { columns: above.columns };
+    else if (!hasNumbers) above = afterHeading(text, above);
+    followsNumbers = hasNumbers;
     const key = `${above.split} ${shape}`;
     shapes.delete(key);
     shapes.set(key, [text, above]);
@@ -63,10 +70,11 @@ function afterHeading(text: string, above: Surroundings): Surroundings {
 function sightingsIn(text: string, above: Surroundings): Sighting[] {
   const numbers = [...text.matchAll(NUMBER)]
     .map(({ 0: digits, index }) => ({ digits, start: index, end: index + digits.length }))
+    .filter(({ end }) => !IN_REMARK.test(text.slice(end)))
     .filter(({ digits, start }) => !(/^\d+$/.test(digits) && BEFORE_COUNT.test(text.slice(0, start))));
   const gaps = numbers.map(({ start }, index) => text.slice(numbers[index - 1]?.end ?? 0, start));
   const isRow = numbers.length > 1 && gaps.slice(1).every((gap) => /^%?[\s|│┃,]+$/.test(gap));
-  if (isRow && above.columns) {
+  if (isRow && above.columns && !wordsOf(gaps[0] ?? '').some(isMeasure)) {
     const row = gaps[0] ?? '';
     const names = above.columns.slice(-numbers.length);
     return numbers.slice(-names.length).map(({ start, end }, index) => {

@@ -46,6 +46,9 @@ function attempts(text: string, { start, end, labelStart }: Sighting): string[] 
   // With its word for the data, a rule stays right in a trial that also prints the same label for other data.
   const plain = split && !wordsOf(label).some(splitOf) ? `${split}.*?${own}` : own;
   const starts = [...(labelStart > 0 || /\p{L}/u.test(label) ? [plain] : []), `^${generalised(text.slice(0, start))}`];
+  // Between the two, the line's first words often tell it from its likes.
+  const opening = /^\W*\p{L}[\p{L} ]*\p{L}/u.exec(before)?.[0];
+  if (opening) starts.splice(-1, 0, `^${generalised(opening)}.*?${own}`);
   // After a mere space, a word may follow the label in some other trial.
   const numeral = '([-+]?\\.?\\d[^\\s|]*)';
   const groups = /[:=]\s*$/.test(label) ? ['(\\S+)', numeral] : [numeral];

@@ -5,26 +5,26 @@ export type Split = 'validation' | 'test' | 'train';
 
 const SPLITS: [Split, RegExp][] = [
   ['validation', /^(val|valid|validation|validate|validating|dev|eval|evaluation|cv|oof)$/],
-  ['test', /^(test|testing|holdout|heldout)$/],
+  ['test', /^(test|testing|holdout|heldout|predict)$/],
   ['train', /^(train|training|trn)$/],
 ];
 const MEASURES: [Direction, RegExp][] = [
   ['down', /^(loss|err|error|nll|ppl|perplexity|r?ms[l]?e|mae|mape|[wc]er|fid|bp[bcd]|ece|brier|logloss|lpips|eer)$/],
   [
     'up',
-    /^(acc|accuracy|f1|(roc|pr)?auc|auroc|auprc|m?ap|m?iou|dice|bleu|rouge[l\d]?|ndcg|mrr|hr|hits?|recall|prec|precision|r2|psnr|ssim|mcc|reward|em|spearman|pearson)\d*$/,
+    /^(acc|accuracy|f1|(roc|pr)?auc|auroc|auprc|m?ap|m?iou|dice|bleu|rouge[l\d]?|ndcg|mrr|hr|hits?|recall|prec|precision|r2|psnr|ssim|mcc|reward|rew|return|em|matthews|spearman|pearson)\d*$/,
   ],
 ];
 const SYNONYMS: Record<string, string> = { accuracy: 'acc', error: 'err', perplexity: 'ppl', precision: 'prec' };
 const BOOKKEEPING =
-  /^(epochs?|ep|steps?|iters?|iterations?|batch(es)?|lr|learning|time|runtime|elapsed|eta|took|secs?|seconds?|seed|size|samples|examples|params|parameters|count|n|num|fold|run|std|stderr|mem|memory|norm|support|id|index|weight|coef|scale)$/;
+  /^(epochs?|ep|steps?|iters?|iterations?|batch(es)?|lr|learning|time|runtime|elapsed|eta|took|secs?|seconds?|seed|size|samples|examples|params|parameters|count|n|num|fold|run|episodes|fps|std|stderr|mem|memory|norm|support|id|index|weight|coef|scale)$/;
 const FILLER =
   /^(the|a|an|of|on|at|in|is|was|for|to|and|with|after|over|set|data|network|images|info|debug|warning|root|main|metrics?|results?|tensor|np|array|float\d*|average|avg)$/;
 
 /** `valAcc`, `val/acc` and `Val Acc` all give `val` and `acc`. `Acc@1` gives `acc1`. */
 export function wordsOf(text: string): string[] {
   const spaced = text.replace(/([a-z]{2})([A-Z])/g, '$1 $2').toLowerCase();
-  return spaced.replace(/(?<=\p{L})[@-](?=\d)|(?<=\btop) (?=\d)/gu, '').match(/[\p{L}\p{N}]+/gu) ?? [];
+  return spaced.replace(/(?<=\p{L}\d*)[@-](?=\d)|(?<=\btop) (?=\d)/gu, '').match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
 export function splitOf(word: string): Split | undefined {
@@ -60,7 +60,8 @@ export function measureOf(name: string): string[] {
 }
 
 /** A name for a label. `split` is the word for the data that its surroundings speak of. */
-export function nameOf(label: string, split: string | undefined): string {
+export function nameOf(written: string, split: string | undefined): string {
+  const label = written.replace(/\(\d+ [^()]*\)/g, '');
   let words = wordsOf(label).filter((word) => !FILLER.test(word) && !/^\d+$/.test(word));
   const telling = words.filter((word) => splitOf(word) || isMeasure(word) || /^(best|final|top\d+)$/.test(word));
   if (words.length > 3) words = telling.some(isMeasure) && !isBookkeeping(label) ? telling : words.slice(-3);

@@ -7,7 +7,7 @@ import { isMeasure, wordsOf } from './names';
 
 const MOST_FILES = 12;
 const MODEL_NAME =
-  /^(model(s|ing)?|nets?|networks?|layers?|modules?|arch\w*|backbones?|blocks?|encoders?|decoders?|attention|features|classifier|policy)$/;
+  /^(model(s|ing)?|[a-z]*nets?|agents?|networks?|layers?|modules?|arch\w*|backbones?|blocks?|encoders?|decoders?|attention|feat(ure)?s|classifier|policy)$/;
 const MODEL_CODE = /^class \w+\(.*\b(Module|Model|Layer|BaseEstimator)\b|^\s+def forward\(/m;
 const SCORING_OR_DATA = /^(eval\w*|metrics?|scor\w+|tests?|valid\w*|data\w*|\w*loaders?|splits?)$/;
 const SCORING_CODE = /\b(?:def|function) +_?(?:evaluate|eval|validate|validation_step|test|accuracy|compute_metrics)\(/;
@@ -28,7 +28,11 @@ export async function chooseSurface(
   const apart = open.filter((file) => !scores(file) && posix.basename(file[0]) !== '__init__.py');
   let files = apart.filter(isModel).map(([path]) => path);
   if (files.length === 0) {
-    const likely = [...open.filter(isModel), ...apart.filter(([path]) => !/util|config|arg/.test(path)), ...open];
+    const likely = [
+      ...open.filter(isModel),
+      ...apart.filter(([path]) => !/util|config|arg/.test(path) && path !== code[0]?.[0]),
+      ...open,
+    ];
     const options = [...new Set(likely.map(([path]) => path))].slice(0, MOST_FILES).map((value) => ({ value }));
     const file = options.length > 1 ? await ask({ id: 'surface', options }, true) : options[0]?.value;
     files = file ? [file] : [];

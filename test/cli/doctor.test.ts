@@ -1,0 +1,94 @@
+import assert from 'node:assert/strict';
+import { createLab, gain, modelFile } from '../support/lab';
+import { argparseProject, packageProject, pathWithAgent, repriseIn } from '../support/projects';
+import { commitFiles, scratch, writeFiles } from '../support/repository';
+
+function configure(project, command, sections = {}) {
+  const metrics = { primary: 'acc', objectives: { acc: 'up' }, read: { acc: { regex: 'val acc: (\\S+)' } } };
+  writeFiles(project.repo, { 'reprise.json': JSON.stringify({ executor: { command }, metrics, ...sections }) });
+  return project;
+}
+
+/** The exit code, and each fault with its remedy. */
+async function faultsOf(project) {
+  const { code, data } = await repriseIn(project, 'doctor', '--json');
+  const faults = data.checks.filter(({ status }) => status === 'fault');
+  return [code, Object.fromEntries(faults.map(({ id, message, remedy }) => [id, `${message} ${remedy}`]))];
+}
+
+const SEARCH = { surface: { files: ['model.json'] }, candidate: { kind: 'claude' }, model: { kind: 'claude' } };
+
+describe('doctor', () => {
+  it('exits 2 for a missing or wrong config, and 1 outside a repository', async () => {
+    const folder = { repo: scratch() };
+    assert.equal((await repriseIn(folder, 'doctor')).code, 2);
+    assert.equal((await repriseIn(configure(folder, 'python'), 'doctor')).code, 2);
+    const [code, faults] = await faultsOf(configure(folder, ['python3']));
+    assert.equal(code, 1);
+    assert.match(faults.git, /git init/);
+  });
+
+  it('gives every fault at once, each with its remedy, and none once they are mended', async () => {
+    const project = configure(argparseProject(), ['python9', 'train.py', '--seed', '1'], SEARCH);
+    const [code, faults] = await faultsOf({ ...project, env: { PATH: pathWithAgent('claude', false) } });
+    assert.deepEqual([code, Object.keys(faults)], [1, ['executor.command', 'candidate', 'model', 'ignored', 'seed']]);
+    assert.match(faults.candidate, /claude auth login/);
+    assert.match(faults.ignored, /"link": \["data"\]/);
+    assert.match(faults.seed, /--seed \{seed\}/);
+
+    configure(project, ['python3', 'train.py', '--seed', '{seed}'], { ...SEARCH, runner: { link: ['data'] } });
+    assert.deepEqual(await faultsOf({ ...project, env: { PATH: pathWithAgent('claude', true) } }), [0, {}]);
+  });
+
+  it('finds an import that resolves outside the checkout, and one that does not resolve', async () => {
+    const project = packageProject();
+    const [, outside] = await faultsOf(configure(project, ['python', '-I', '-m', 'circles', '-s', '{seed}']));
+    assert.match(outside.imports, /imports circles from .*src\/circles/);
+    const [, missing] = await faultsOf(configure({ repo: project.repo }, ['python3', '-m', 'circles', '-s', '{seed}']));
+    assert.match(missing.imports, /no module circles/);
+  });
+
+  it('remembers that a seed had no effect', async () => {
+    const lab = createLab({ config: { executor: { command: ['{node}', 'train.cjs', '1', '{seed}'] } } });
+    commitFiles(lab.repo, modelFile({ gain: 10 }), 'better');
+    assert.deepEqual(await faultsOf(lab), [0, {}]);
+    await repriseIn(lab, 'compare', 'better');
+    assert.match((await faultsOf(lab))[1].seed, /no effect/);
+  });
+});
+
+describe('the start of a run', () => {
+  const STOPS = [
+    [
+      'a missing interpreter',
+      { executor: { command: ['python9', '{seed}'] } },
+      'missing_program',
+      /python9.*full path/,
+    ],
+    ['a missing agent', { candidate: { command: ['no-such-agent'] } }, 'missing_program', /no-such-agent/],
+    ['a missing login', { model: { kind: 'claude', command: null } }, 'fault', /claude auth login/],
+  ] as const;
+  for (const [what, config, reason, remedy] of STOPS) {
+    it(`pauses for ${what} before any trial`, async () => {
+      const lab = createLab({ plans: [{ good: gain(10) }], config });
+      const { code, data } = await repriseIn(
+        { ...lab, env: { PATH: pathWithAgent('claude', false) } },
+        'run',
+        '--json',
+      );
+      assert.deepEqual([code, data.pause.reason, data.spend.trials, lab.diary()], [3, reason, 0, []]);
+      assert.match(data.pause.message, remedy);
+    });
+  }
+
+  it('goes on once the program is there, and needs no agent to compare', async () => {
+    // The stand-in is the job as well: the number is that of its version.
+    const metrics = { deterministic: true, read: { val_acc: { regex: '^(\\d+\\.\\d+)\\.' } } };
+    const executor = { command: ['claude', '--version'] };
+    const lab = createLab({ config: { executor, metrics, candidate: { kind: 'claude' } } });
+    commitFiles(lab.repo, modelFile({ gain: 10 }), 'better');
+    assert.equal((await repriseIn(lab, 'compare', 'better')).code, 3);
+    const { code, data } = await repriseIn({ ...lab, env: { PATH: pathWithAgent('claude', false) } }, 'run', '--json');
+    assert.deepEqual([code, data.spend.trials], [0, 2]);
+  });
+});

@@ -1,0 +1,161 @@
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { eventually, startReprise } from '../support/cli';
+import { argparseProject, barePath, configOf, pathWithAgent, projects, repriseIn } from '../support/projects';
+import { createRepository, gitIn, scratch, writeFiles } from '../support/repository';
+
+const init = (project, ...flags) => repriseIn(project, 'init', '--json', ...flags, '--', ...project.argv);
+const idsOf = ({ data }) => data.findings.map(({ id }) => id);
+
+/** A repository with one script, and with `ignored` files beside it. */
+function script(text, ignored = {}, files = {}) {
+  const rules = Object.keys(ignored).map((path) => path.split('/')[0]);
+  const repo = createRepository({ 'train.py': text, '.gitignore': rules.join('\n'), ...files });
+  writeFiles(repo, ignored);
+  return { repo, argv: ['python3', 'train.py'] };
+}
+
+describe('init', () => {
+  for (const [habit, create] of Object.entries(projects)) {
+    it(`takes a project with ${habit} to a confirmed gain, and leaves its files alone`, async function () {
+      this.timeout(120_000);
+      const project = create();
+      const { repo } = project;
+      const usersSide = () => [
+        readFileSync(join(repo, '.git', 'index')),
+        gitIn(repo, 'worktree', 'list'),
+        fileStamps(repo),
+      ];
+      const before = usersSide();
+      const { code, stderr } = await init(project, '--yes');
+      assert.equal(code, 0, stderr);
+      assert.deepEqual(usersSide(), before);
+      const { metrics, surface } = configOf(project);
+      assert.deepEqual([metrics.primary, surface.files], [project.metric, [project.modelFile]]);
+
+      // As an editor would: without the terminal's environment.
+      assert.equal((await repriseIn({ repo }, 'doctor')).code, 0);
+      const { data } = await repriseIn({ repo }, 'compare', project.better, '--json');
+      assert.equal(data.verdict, 'confirmed');
+      assert.deepEqual(Object.keys(data.best.gain), [project.metric, project.metric.replace(/^[a-z]+/, 'test')]);
+    });
+  }
+
+  it('never guesses a direction, and does not run the command again for the answer', async () => {
+    const diary = join(scratch(), 'diary');
+    const project = script(`open(${JSON.stringify(diary)}, "a").write("ran")\nprint("score: 0.5")`);
+    const refused = await init(project);
+    assert.deepEqual([refused.code, existsSync(join(project.repo, 'reprise.json'))], [2, false]);
+    assert.match(refused.stderr, /--direction/);
+    const result = await init(project, '--direction', 'Lower');
+    assert.deepEqual([configOf(project).metrics.objectives, readFileSync(diary, 'utf8')], [{ score: 'down' }, 'ran']);
+    assert.ok(idsOf(result).includes('no_seed') && idsOf(result).includes('surface_scores'));
+  });
+
+  it('replaces a config only with --force', async () => {
+    const project = script('print("test acc: 0.5")');
+    writeFiles(project.repo, { 'reprise.json': 'mine' });
+    const refused = await init(project, '--yes');
+    assert.deepEqual([refused.code, readFileSync(join(project.repo, 'reprise.json'), 'utf8')], [2, 'mine']);
+    assert.ok(idsOf(await init(project, '--force')).includes('test_only'));
+    assert.equal(configOf(project).metrics.holdout, undefined);
+  });
+
+  it('reads an earlier log, and runs nothing', async () => {
+    const project = script('raise SystemExit(1)', { 'old.log': 'Validation accuracy: 81.5%\r\n' });
+    const { data } = await init(project, '--log', 'old.log', '--metric', 'val_acc', '--surface', '*.py');
+    assert.deepEqual([data.primary.name, data.primary.value], ['val_acc', 81.5]);
+    assert.deepEqual(configOf(project).surface.files, ['*.py']);
+  });
+
+  it('links what a failure names, and of an output folder only the file that is read', async () => {
+    const text =
+      'open("mnist/a").read()\nopen("runs/start.pt").read()\nopen("runs/last.pt", "w")\nprint("val acc 0.5")';
+    const project = script(text, { 'mnist/a': '', 'runs/start.pt': '', 'runs/last.pt': 'mine', 'notes/b': '' });
+    await init(project);
+    assert.deepEqual(configOf(project).runner.link, ['mnist', 'runs/start.pt']);
+    assert.equal(readFileSync(join(project.repo, 'runs/last.pt'), 'utf8'), 'mine');
+  });
+
+  it('links no folder that the job only writes to, and says how to get one', async () => {
+    const project = script('open("out/m.csv", "w")', { 'out/m.csv': 'mine' });
+    const { code, stderr } = await init(project);
+    assert.deepEqual([code, readFileSync(join(project.repo, 'out/m.csv'), 'utf8')], [2, 'mine']);
+    assert.match(stderr, /out\/\.gitkeep/);
+  });
+
+  it('gives each trial its own copy of what the job writes beside its data', async () => {
+    const project = script('open("data/m.json", "w").write(open("data/in").read())', { 'data/in': '{"val_auc": 0.5}' });
+    await init(project);
+    const { runner, metrics } = configOf(project);
+    assert.deepEqual([runner.link, metrics.read.val_auc], [['data/in'], { file: 'data/m.json', key: 'val_auc' }]);
+  });
+
+  it('passes the secrets that the code reads, shows none, and records the folder and the variables', async () => {
+    const text = 'import os\nprint(os.environ["HUB_TOKEN"], "| val acc:", os.environ["ACC"])';
+    const { repo } = script('', {}, { 'exp/run.py': text });
+    const env = { HUB_TOKEN: 'dummy-hub-token', OTHER_TOKEN: 'dummy-other-token' };
+    const result = await init({ repo: join(repo, 'exp'), env, argv: ['ACC=0.5', 'python3', 'run.py'] });
+    const { executor } = configOf({ repo });
+    assert.deepEqual([executor.pass_env, executor.cwd, executor.env.ACC], [['HUB_TOKEN'], 'exp', '0.5']);
+    assert.doesNotMatch(result.stdout + result.stderr + JSON.stringify(configOf({ repo })), /dummy.hub/);
+  });
+
+  it('drops a seed flag that the script refuses', async () => {
+    const project = script(
+      'import argparse\nUNUSED = "--seed"\nargparse.ArgumentParser().parse_args()\nprint("auc=0.5")',
+    );
+    assert.ok(idsOf(await init(project)).includes('no_seed'));
+    assert.deepEqual(configOf(project).executor.command.slice(1), ['train.py']);
+  });
+
+  for (const kind of ['claude', 'codex']) {
+    it(`names ${kind} if it is installed, and says that it has no login`, async () => {
+      const project = { ...argparseProject(), env: { PATH: pathWithAgent(kind, false) } };
+      const { code, stderr } = await init(project);
+      assert.deepEqual([code, configOf(project).candidate, configOf(project).model], [0, { kind }, { kind }]);
+      assert.match(stderr, /has no login/);
+    });
+  }
+
+  it('prefers an agent that is logged in', async () => {
+    const PATH = [pathWithAgent('claude', false), pathWithAgent('codex', true)].join(delimiter);
+    assert.equal((await init({ ...script('print("val acc: 0.5")'), env: { PATH } })).data.agent, 'codex');
+  });
+
+  it('stops the command on Ctrl-C, and leaves nothing behind', async () => {
+    const { repo, argv } = script('import os, time\nprint("pid", os.getpid())\ntime.sleep(60)');
+    const { child, output, ended } = startReprise(repo, ['init', '--', ...argv], { PATH: barePath() });
+    const [, pid] = await eventually(() => /pid (\d+)/.exec(output.stderr));
+    child.kill('SIGINT');
+    assert.equal((await ended).code, 1);
+    assert.throws(() => process.kill(Number(pid), 0), /ESRCH/);
+    assert.deepEqual(
+      [gitIn(repo, 'status', '--porcelain'), gitIn(repo, 'worktree', 'list').split('\n').length],
+      ['', 1],
+    );
+  });
+
+  const REFUSALS = [
+    [[], /Give the command/],
+    [['--', 'no-such-program'], /no-such-program was not found/],
+    [['--', 'python3', 'trian.py'], /no trian\.py/],
+    [['--surface', 'modle.py', '--', 'python3', 'train.py'], /modle\.py matches no committed file/],
+    [['--', 'python3', 'train.py'], /no labelled, finite number/],
+    [['--', 'python3', '-c', '1/0'], /exited with code 1.*ZeroDivisionError/s],
+  ] as const;
+  for (const [args, message] of REFUSALS) {
+    it(`exits 2 for "init ${args.join(' ')}"`, async () => {
+      const { code, stderr } = await repriseIn(script('print("loss=nan")'), 'init', ...args);
+      assert.equal(code, 2);
+      assert.match(stderr, message);
+    });
+  }
+});
+
+function fileStamps(repo) {
+  return gitIn(repo, 'ls-files', '--cached', '--others', '--exclude=.reprise', '--exclude=reprise.json')
+    .split('\n')
+    .map((path) => `${path} ${statSync(join(repo, path)).mtimeMs}`);
+}

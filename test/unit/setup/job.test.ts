@@ -1,0 +1,89 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import Ajv from 'ajv';
+import { parse } from 'jsonc-parser';
+import { installed } from '../../../src/installation';
+import { proposeBudget } from '../../../src/setup/budget';
+import { configText } from '../../../src/setup/configText';
+import { withSeed } from '../../../src/setup/seed';
+import { chooseSurface } from '../../../src/setup/surface';
+
+describe('the seed', () => {
+  const CASES = [
+    ['t.py --seed 42 --epochs 3', '', 't.py --seed {seed} --epochs 3'],
+    ['t.py --manualSeed=42', '', 't.py --manualSeed={seed}'],
+    ['t.py +trainer.seed=1', '', 't.py +trainer.seed={seed}'],
+    ['t.py -s 1', 'add_argument("-s", "--seed")', 't.py -s {seed}'],
+    [
+      't.py --split-seed 3',
+      'add_argument("--split-seed")\nadd_argument("--seed")',
+      't.py --split-seed 3 --seed {seed}',
+    ],
+    ['t.py', "flags.DEFINE_integer('seed', 1, '')", 't.py --seed={seed}'],
+    ['t.py', '@hydra.main()\nseed: 1', 't.py seed={seed}'],
+    ['t.py', 'def main(seed=0): pass\nfire.Fire(main)', 't.py --seed {seed}'],
+    ['t.py', 'os.environ.get("SEED", 0)', 'env SEED={seed} t.py'],
+    ['t.py', 'os.environ["REPRISE_SEED"]', 't.py'],
+    ['t.py --seeds 5', '# add_argument("--seed")\nadd_argument("--seed", action="store_true")', undefined],
+  ];
+  for (const [command, code, expected] of CASES) {
+    it(`makes "${expected}" of "${command}"`, () => {
+      assert.equal(withSeed(command.split(' '), new Map([['t.py', code]]))?.argv.join(' '), expected);
+    });
+  }
+});
+
+describe('the surface', () => {
+  async function surfaceOf(files) {
+    const ids = [];
+    const ask = async ({ options }) => options[0].value;
+    const dialog = { show: ({ id }) => ids.push(id) };
+    return [await chooseSurface(new Map(Object.entries(files)), { name: 'val_acc' }, ask, dialog), ids.at(-1)];
+  }
+
+  it('is the model, and neither the scorer nor the data', async () => {
+    const files = {
+      'train.py': 'print("acc")',
+      'gcn.py': 'class G(nn.Module):',
+      'models/metrics.py': 'x',
+      'data.py': 'x',
+    };
+    assert.deepEqual(await surfaceOf(files), [['gcn.py'], 'surface']);
+  });
+
+  it('is said to score where one file does both', async () => {
+    const files = { 'main.py': 'class Net(nn.Module):\nprint("val acc", acc)', 'utils.py': 'x' };
+    assert.deepEqual(await surfaceOf(files), [['main.py'], 'surface_scores']);
+  });
+});
+
+describe('the budget', () => {
+  it('has fewer rounds for longer trials, and at least one', () => {
+    const [quick, slow, endless] = [1, 10, 600].map((minutes) => proposeBudget(minutes * 60_000).rounds);
+    assert.ok(quick > slow && slow > endless && endless === 1, `${[quick, slow, endless]}`);
+  });
+});
+
+describe('the schema for editors', () => {
+  const read = (...path) => parse(readFileSync(installed(...path), 'utf8'));
+  const isValid = (config) => new Ajv({ strict: false }).validate(read('dist', 'reprise.schema.json'), config);
+  const metric = (name) => ({ name, direction: 'up', rule: { regex: `${name}: (\\S+)` } });
+  const written = parse(
+    configText({
+      job: { command: ['python', 't.py'], cwd: 'exp', env: { A: 'b' }, pass_env: ['HF_TOKEN'], link: ['data'] },
+      contract: { primary: metric('val'), holdouts: [metric('test')] },
+      surface: ['model.py'],
+      agent: 'claude',
+      budget: proposeBudget(1000),
+    }),
+  );
+
+  it("accepts the demo's config and set-up's", () => {
+    assert.deepEqual([isValid(read('domains', 'mnist1d', 'example', 'reprise.json')), isValid(written)], [true, true]);
+  });
+
+  it('rejects a wrong key and a wrong value', () => {
+    assert.equal(isValid({ ...written, executor: { ...written.executor, slot: 2 } }), false);
+    assert.equal(isValid({ ...written, metrics: { ...written.metrics, objectives: { val: 'more' } } }), false);
+  });
+});

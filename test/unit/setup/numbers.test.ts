@@ -1,0 +1,128 @@
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { scanLog } from '../../../src/executors/metrics/log';
+import { chooseContract } from '../../../src/setup/contract';
+import { hasSteadyName, metricsInFile } from '../../../src/setup/fileRules';
+import { metricsInLog } from '../../../src/setup/logRules';
+import { directionOf } from '../../../src/setup/names';
+import { scratch } from '../../support/repository';
+
+function saved(text, name = 'log') {
+  const path = join(scratch(), name);
+  writeFileSync(path, text);
+  return path;
+}
+
+/** What `--yes` makes of these numbers: the primary and then the holdouts. */
+async function chosen(found, wishes = {}) {
+  const ask = async ({ options }, isSuggested) => (isSuggested ? options[0].value : undefined);
+  const { primary, holdouts } = await chooseContract(found, { direction: 'up', ...wishes }, ask, { show() {} });
+  return [primary, ...holdouts];
+}
+const summary = (metrics) => metrics.map(({ name, value }) => `${name}=${value}`).join(' ');
+
+const LOGS = {
+  'val acc: 0.70\nval acc: 0.81\n': 'val_acc=0.81',
+  'step=10 lr=3e-4 val_loss=1.2e-3\n': 'val_loss=0.0012',
+  'Train Epoch: 1 [640/60000 (1%)]\tLoss: 1.3\n\nTest set: Average loss: 0.2812, Accuracy: 9123/10000 (91%)\n':
+    'test_accuracy=91',
+  "{'eval_loss': 0.41, 'eval_accuracy': 0.87, 'eval_runtime': 2.1, 'epoch': 3.0}\n": 'eval_accuracy=0.87',
+  "{'val_f1': np.float64(0.75), 'test_f1': tensor(0.7100, device='cuda:0')}\n": 'val_f1=0.75 test_f1=0.71',
+  'Epoch: 200, Loss: 0.2100, Train: 0.9900, Val: 0.7900, Test: 0.8100\n': 'val=0.79 test=0.81',
+  'Epoch: 0200 loss_train: 0.42 acc_train: 0.95 loss_val: 0.69 acc_val: 0.81 time: 0.0123s\nTest set results: loss= 0.72 accuracy= 0.83\n':
+    'val_acc=0.81 test_accuracy=0.83 test_loss=0.72',
+  'accuracy: train 0.99, val 0.80, test 0.78\n': 'val_accuracy=0.8 test_accuracy=0.78',
+  'train/val/test acc: 0.99/0.80/0.78\n': 'val_acc=0.8 test_acc=0.78',
+  '[val] loss 0.5 acc 0.8\n[test] loss 0.6 acc 0.7\n[train] loss 0.1 acc 0.9\n':
+    'val_acc=0.8 test_acc=0.7 test_loss=0.6',
+  'acc 0.81 (val)\nacc 0.79 (test)\n': 'val_acc=0.81 test_acc=0.79',
+  'Validation:\n  acc 0.8\nTest:\n  acc 0.7\n': 'test_acc=0.7',
+  'test loss 2.21\ntest loss 2.30\ntest loss 2.21 is the best so far\n': 'test_loss=2.3',
+  'val acc: 0.83\nval acc: 0.80\nBest val acc: 0.83\n': 'val_acc=0.8',
+  'validation RMSE: 3.59e-02 +/- 1.8e-03\n': 'validation_rmse=0.0359',
+  'Accuracy of the network on the 10000 test images: 54 %\n': 'test_accuracy=54',
+  'The model reached 91.2% validation accuracy\n': 'validation_accuracy=91.2',
+  ' * Acc@1 76.130 Acc@5 92.862\n': 'acc1=76.13',
+  '2027-01-01 12:00:00,123 INFO trainer: eval NDCG@10 0.1234, HR@10 0.2345\n': 'eval_ndcg10=0.1234',
+  '5/5 ━━━━━━ 0s 2ms/step - accuracy: 0.91 - loss: 0.3 - val_accuracy: 0.88 - val_loss: 0.4\n': 'val_accuracy=0.88',
+  '\r 50%|██  | 1/2 [00:01<00:01, 9it/s, val_acc=0.5]\r\x1b[32m100%|████| 2/2 [00:02<00:00, 9it/s, val_acc=0.625]\x1b[0m':
+    'val_acc=0.625',
+  '| epoch | train loss | val acc | test acc |\n|---|---|---|---|\n| 1 | 0.9 | 0.60 | 0.58 |\n| 2 | 0.5 | 0.71 | 0.69 |\n':
+    'val_acc=0.71 test_acc=0.69',
+  'split    loss    acc\ntrain    0.1     0.99\nvalid    0.4     0.85\ntest     0.5     0.84\n':
+    'valid_acc=0.85 test_acc=0.84 test_loss=0.5',
+  '┃ Validate metric ┃ DataLoader 0 ┃\n│     val_acc     │    0.9712    │\n': 'val_acc=0.9712',
+  '| end of epoch   3 | time: 35.1s | valid loss  5.12 | valid ppl   167.34\n| End of training | test loss  5.05 | test ppl   156.02\n':
+    'valid_ppl=167.34 test_ppl=156.02 test_loss=5.05',
+  'step 5000: train loss 1.1, val loss 1.4697\niter 5000: loss 1.2, time 12.3ms\n': 'val_loss=1.4697',
+  'Class  Images  P  mAP50  mAP50-95\nall  128  0.64  0.685  0.474\n': 'all_map50=0.685',
+  '| train/ |  |\n| value_loss | 0.52 |\n--------\nEpisodic return (10 episodes): 8.92 ± 12.3\n':
+    'episodic_return=8.92',
+  '[50]\tvalidation_0-logloss:0.76\tvalidation_0-auc:0.61\nFold 2 AUC = 0.44\nMean CV AUC = 0.72 (std 0.01)\n':
+    'cv_mean_auc=0.72',
+  '   precision  recall  f1-score  support\n\n  accuracy     0.87   200\n': 'accuracy=0.87',
+  'val Loss: 0.77 Acc: 0.55\ntrain Loss: 0.56 Acc: 0.45\nBest val Acc: 0.99\n': 'val_acc=0.55',
+  'val samples: 500\nmean reward: -12.5\n': 'mean_reward=-12.5',
+};
+
+describe('the numbers of a log', () => {
+  for (const [log, expected] of Object.entries(LOGS)) {
+    it(`are ${expected} in ${JSON.stringify(log.slice(0, 50))}`, async () => {
+      const metrics = await chosen(await metricsInLog(saved(log)));
+      assert.equal(summary(metrics), expected);
+
+      // Another trial prints other digits, and more of them.
+      const other = log.replace(/(\d\.\d+)(?![\d:])/g, '$17');
+      const { matches } = await scanLog(
+        saved(other),
+        metrics.map(({ name, rule }) => [name, rule.regex]),
+      );
+      const again = await chosen(await metricsInLog(saved(other)));
+      assert.equal(summary(metrics.map(({ name }) => ({ name, value: matches.get(name)?.last }))), summary(again));
+    });
+  }
+
+  it('do not include one that ended as NaN', async () => {
+    assert.deepEqual(await metricsInLog(saved('loss=0.5\nloss=nan\n')), []);
+  });
+
+  it('are found by a name as a person would type it', async () => {
+    const found = await metricsInLog(saved('Train loss 0.1\nValidation Accuracy: 0.8\nTest Accuracy: 0.7\n'));
+    const value = async (metric) => (await chosen(found, { metric }))[0].value;
+    assert.deepEqual(await Promise.all(['val_acc', 'accuracy', 'TEST-ACC', 'loss'].map(value)), [0.8, 0.8, 0.7, 0.1]);
+    await assert.rejects(value('val_loss'), /no finite val_loss.*validation_accuracy = 0.8/s);
+  });
+});
+
+describe('the numbers of a result file', () => {
+  const FILES = [
+    ['log.csv', 'epoch,val/acc,test/acc\n1,0.5,0.4\n2,0.7,0.6\n', 'val_acc=0.7 test_acc=0.6'],
+    ['log.csv', '\ufeffMy run\r\n\r\nEpoch;Val Acc\r\n1;0,5\r\n2;0,7\r\n;\r\n', 'val_acc=0.7'],
+    ['metrics.csv', 'step,train_loss,val_loss\n1,,0.5\n2,0.3,\n', 'val_loss=0.5'],
+    ['scores.csv', 'split,acc\nval,0.8\ntest,0.7\n', 'test_acc=0.7'],
+    ['out.json', '{"lr": 0.1, "val": {"auc": 0.8}, "test": {"auc": 0.7}, "x": NaN}', 'val_auc=0.8 test_auc=0.7'],
+    ['history.json', '{"loss": [2, 1.5], "val_loss": [2.5, 1.75]}', 'val_loss=1.75'],
+    ['log.jsonl', '{"val_f1": 0.5}\n{"val_f1": 0.6}\n{"test_f1": 0.55}\n', 'val_f1=0.6 test_f1=0.55'],
+    ['test_results.json', '{"accuracy": 0.9}', 'test_accuracy=0.9'],
+  ];
+  for (const [name, text, expected] of FILES) {
+    it(`are ${expected} in ${JSON.stringify(text.slice(0, 40))}`, async () => {
+      assert.equal(summary(await chosen(await metricsInFile(saved(text, name), name))), expected);
+    });
+  }
+
+  it('count only if its name is the same in every trial', () => {
+    const names = ['runs/2027-01-01/m.csv', 'out/1798848000/m.json', 'run-3fa85f64/m.json', 'version_0/metrics.csv'];
+    assert.deepEqual(names.map(hasSteadyName), [false, false, false, true]);
+  });
+});
+
+describe('a direction', () => {
+  it('is inferred only from a name that leaves no doubt', () => {
+    const names = { up: ['val_acc', 'NDCG@10', 'mIoU', 'macro F1'], down: ['dice_loss', 'top1 error', 'valPPL'] };
+    for (const [way, some] of Object.entries(names))
+      for (const name of some) assert.equal(directionOf(name), way, name);
+    for (const name of ['score', 'val', 'neg_log_loss', 'acc_drop', 'loss_weight']) assert.ok(!directionOf(name), name);
+  });
+});
