@@ -15,6 +15,7 @@ async function main() {
     });
     await page.exposeFunction('codeAutomationLog', (_level, parts) => console.log(...parts));
     await page.exposeFunction('codeAutomationExit', exit);
+    page.on('close', () => exit(1));
     const payload = JSON.stringify(
       ['extensionDevelopmentPath', 'extensionTestsPath'].map((name) => [
         name,
