@@ -64,7 +64,7 @@ describe('faults', () => {
     const { repo } = project;
     assert.equal((await repriseIn(project, 'init', '--', ...project.argv)).code, 0);
     assert.equal(configOf(project).executor.command[0], join(repo, '.venv', 'bin', 'python'));
-    commitFiles(repo, { 'src/circles/__init__.py': 'raise RuntimeError("the candidate\'s own")' }, 'raises');
+    commitFiles(repo, { [project.modelFile]: 'raise RuntimeError("the candidate\'s own")' }, 'raises');
     const { data } = await repriseIn({ repo }, 'compare', 'raises', '--json');
     const [candidate] = (await dump(repo, '--tree')).candidates;
     assert.deepEqual([data.baseline.failed_trials, candidate.reject_reason], [0, 'trial_failed']);
