@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { Failure } from '../agent';
 import type { Environment } from '../environment';
 import { CUT_OFF, httpFailure, outage, refusedKey, spokenFailure, unreachable } from '../failures';
-import { findProgram } from '../probe';
+import { findProgram, probe } from '../probe';
 import { addUsage, NO_USAGE, Tokens, usageWithin } from '../usage';
 import { readCodexSettings } from './codexSettings';
 import { type Driver, eventsIn } from './driver';
@@ -12,32 +12,33 @@ import { type Driver, eventsIn } from './driver';
 type Toml = string | number | boolean | never[] | { [key: string]: Toml };
 type Overrides = Record<string, Toml>;
 
-const off = (...names: string[]) => Object.fromEntries(names.map((name) => [name, false]));
-
-const FEATURES = off(
+const UNWANTED_FEATURES = [
   ...['hooks', 'plugins', 'apps', 'browser_use', 'computer_use', 'image_generation', 'view_image'],
-  ...['goals', 'multi_agent', 'sleep_tool', 'model_catalog_lookup'],
+  ...['goals', 'multi_agent', 'sleep_tool', 'model_catalog_lookup', 'unbounded_connection_retries'],
   // A snapshot is the whole environment, keys included, in a file.
   'shell_snapshot',
-  'unbounded_connection_retries',
-);
+];
 const ALWAYS: Overrides = {
   approval_policy: 'never',
   web_search: 'disabled',
   notify: [],
   skills: { include_instructions: false },
   agents: { enabled: false },
-  features: FEATURES,
 };
 const JUDGE: Overrides = {
   sandbox_mode: 'read-only',
   project_doc_max_bytes: 0,
-  features: { ...FEATURES, shell_tool: false },
 };
 
 function toml(value: Toml): string {
   if (typeof value !== 'object' || Array.isArray(value)) return JSON.stringify(value);
   return `{${Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)}=${toml(inner)}`)}}`;
+}
+
+/** Features come and go with its versions, and it refuses a name that it does not know. */
+async function disabling(features: string[], command: string[], env: Environment): Promise<string[]> {
+  const known = (await probe([...command, 'features', 'list'], env))?.match(/^\w+/gm) ?? features;
+  return features.filter((name) => known.includes(name)).flatMap((name) => ['--disable', name]);
 }
 
 /** Codex starts itself again inside its sandbox, so its own files must be readable there. */
@@ -100,8 +101,9 @@ export const codex: Driver = {
       mcp_servers: Object.fromEntries(servers.map((name) => [name, { enabled: false }])),
     };
     const settings = Object.entries(overrides).flatMap(([key, value]) => ['-c', `${key}=${toml(value)}`]);
+    const disabled = await disabling([...UNWANTED_FEATURES, ...(worktree ? [] : ['shell_tool'])], command, env);
     return {
-      args: ['exec', '--json', '--ephemeral', '--ignore-rules', '--skip-git-repo-check', ...settings, '-'],
+      args: ['exec', '--json', '--ephemeral', '--ignore-rules', '--skip-git-repo-check', ...settings, ...disabled, '-'],
       stdin: question.prompt,
     };
   },

@@ -23,7 +23,7 @@ function tool(name: string): string {
 
 const OUTSIDE = 'Only files inside the working directory may be used.';
 
-/** A plugin. By itself dsh reads any file, and writes to the temporary directory as well. */
+/** A plugin. By itself dsh reads any file, and may write to the temporary directory and to its own `.env`. */
 const GUARD = `import { lstatSync, realpathSync } from 'node:fs';
 import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
 
@@ -31,7 +31,7 @@ const real = (path) => (lstatSync(path, { throwIfNoEntry: false }) ? realpathSyn
 
 function isInside(path) {
   const way = relative(realpathSync('.'), real(resolve(path)));
-  return !path.split(/[\\\\/]/).includes('..') && !isAbsolute(way) && !['..', '.git'].includes(way.split(sep)[0]);
+  return !path.split(/[\\\\/]/).includes('..') && !isAbsolute(way) && !['..', '.git', '.env'].includes(way.split(sep)[0]);
 }
 
 export const inject = ['tools'];
