@@ -1,19 +1,38 @@
 // What the dashboard and its host say to each other. Types only.
 import type { l10nJsonFormat } from '@vscode/l10n';
-import type { CallDetail, Calls, Envelope, Overview, Tree } from '../src/views/contract';
+import type { Envelope } from '../src/views/contract';
+import type { Query } from '../src/views/query';
+import type { ViewData } from '../src/views/view';
 
-export interface Views {
-  overview: Overview;
-  tree: Tree;
-  calls: Calls;
-  call: CallDetail;
-}
-
-export type Query = { view: 'overview' } | { view: 'tree' } | { view: 'calls' } | { view: 'call'; id: string };
+export type { Query };
+export type Views = { [Name in Query['view']]: ViewData<Name> };
 export type Reply<Q extends Query> = Envelope<Views[Q['view']]>;
 
 /** Each is also the editor command `reprise.<action>`. */
-export type Action = 'runDemo' | 'startRun' | 'pause' | 'resume';
+export type Action =
+  | 'runDemo'
+  | 'setUp'
+  | 'startRun'
+  | 'pause'
+  | 'resume'
+  | 'finish'
+  | 'grant'
+  | 'approve'
+  | 'setAnchor'
+  | 'cancel'
+  | 'showDiff'
+  | 'showLog'
+  | 'adopt'
+  | 'propose'
+  | 'openConfig';
+
+export type PageName = 'overview' | 'race' | 'lineage' | 'rounds' | 'candidate' | 'audit';
+
+/** A page, and the candidate or call that it opens on. */
+export interface Place {
+  page: PageName;
+  id?: string;
+}
 
 export interface HostState {
   /** Null when there is no run to show. `attended` is whether any process is carrying it out. */
@@ -23,12 +42,17 @@ export interface HostState {
 }
 
 export type PageMessage =
-  { type: 'ready' } | { type: 'query'; id: number; query: Query } | { type: 'action'; action: Action };
+  | { type: 'ready' }
+  | { type: 'query'; id: number; query: Query }
+  /** `id` is a candidate's, or for `approve` a held intent's. */
+  | { type: 'action'; action: Action; id?: string };
 
 export type HostMessage =
   /** The answer to `ready`; nothing is sent before it. */
   | { type: 'welcome'; translations: l10nJsonFormat }
   /** Any view may have changed. The page asks again for those it shows. */
   | { type: 'changed'; state: HostState }
+  /** May be sent at any time after `welcome`. */
+  | ({ type: 'navigate' } & Place)
   | { type: 'reply'; id: number; envelope: Reply<Query> }
   | { type: 'failure'; id: number; message: string };

@@ -1,11 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { State } from '../core/state';
 import { type RunSource, rebuild } from '../store/history';
+import { UsageError } from '../system/errors';
 import { callOf, callsOf } from './calls';
 import { candidateDetailOf } from './candidate';
 import { conclusionOf } from './conclusion';
 import type { Envelope } from './contract';
 import { overviewOf } from './overview';
+import { Query } from './query';
 import { roundsOf } from './rounds';
 import { treeOf } from './tree';
 
@@ -39,6 +41,13 @@ export async function view<Name extends ViewName>(
     id: string,
   ) => ViewData<Name> | Promise<ViewData<Name>>;
   return envelope<ViewData<Name>>({ workspace, state, cursor }, name, state && (await build(state, workspace, id)));
+}
+
+/** The reply to a query. It comes from a page, so it is checked, whatever its type says. */
+export async function answer(source: RunSource, query: Query): Promise<Envelope<ViewData<ViewName>>> {
+  const { data, error } = Query.safeParse(query);
+  if (error) throw new UsageError(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));
+  return view(source, data.view, 'id' in data ? data.id : '');
 }
 
 /** The views that come out differently when every fact is replayed; `state` if only something behind them does. */
