@@ -171,6 +171,15 @@ export function conforms(kind) {
     });
 
     if (kind.read) {
+      it('writes edits as a plain model', async () => {
+        const text = `FILE: model.json\n<<<<<<< SEARCH\n{"gain":0}\n=======\n${GOOD}\n>>>>>>> REPLACE`;
+        const config = { candidate: { kind: 'model', key_env: null } };
+        bench = await createBench(kind, { implement: () => [{ text }], config });
+        const { edits, conclusion } = await bench.run();
+        assert.deepEqual(statuses(edits), ['ok']);
+        assertMeasured(conclusion);
+      });
+
       it('goes on editing while the engine is dead, and is not asked again', async () => {
         bench = await createBench(kind, {
           implement({ worktree }) {
