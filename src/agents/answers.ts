@@ -10,8 +10,8 @@ const text = (length: number) =>
 const list = <T extends z.ZodType>(item: T, length = 10) =>
   z
     .array(item)
-    .overwrite((items) => items.slice(0, length))
-    .default([]);
+    .nullish()
+    .transform((items) => items?.slice(0, length) ?? []);
 /** Models write null for what they mean to leave out. */
 const maybe = <T extends z.ZodType>(value: T) => value.nullish().transform((given) => given ?? undefined);
 

@@ -82,7 +82,7 @@ export class Progress {
     this.round = Math.max(0, state.rounds.length - 1);
     if (overview.phase === 'CONFIRM' && conclusion.finalist) this.tell(styled('bold', stageText(overview)));
     for (const text of [...overview.waiting.map(waitingText), ...overview.decisions.map(decisionText)]) this.tell(text);
-    if (this.tellsPauses && conclusion.pause) this.tell(pauseText(conclusion.pause));
+    if (this.tellsPauses) this.tell(pauseText(conclusion));
     this.live?.(`\n${statusText(overview)}`);
   }
 }

@@ -26,7 +26,8 @@ const RULES: Record<RunPhase, Rule[]> = {
 
 /** The next decision, as facts to record together. Fold them and ask again, until there is none. */
 export function decide(state: State, nowMs: number): Draft[] {
-  for (const rule of state.pause ? WHILE_PAUSED : RULES[state.phase]) {
+  // While the linked data is being checked, any recent trial may yet turn out void.
+  for (const rule of state.pause || state.links.requested ? WHILE_PAUSED : RULES[state.phase]) {
     const drafts = rule(state, nowMs);
     if (drafts.length > 0) return drafts;
   }

@@ -119,7 +119,13 @@ const call = { call_site: CallSite, subject: text, ref: text.nullable() };
 
 export const PAYLOADS = {
   // The run
-  run_started: RunBasis.extend({ run_id: text, mode: z.enum(['search', 'compare']), seed: number }),
+  run_started: RunBasis.extend({
+    run_id: text,
+    /** From the launch directory. */
+    config_file: text,
+    mode: z.enum(['search', 'compare']),
+    seed: number,
+  }),
   baseline_restarted: RunBasis,
   settings_changed: z.object({ settings: Settings, config_sha256: text }),
   /** A null message withdraws the warning. */
@@ -155,6 +161,8 @@ export const PAYLOADS = {
   intent_held: z.object({ intent: Intent, ref: Ref.nullable(), expires_at_ms: number }),
   intent_applied: z.object({ intent: Intent }),
   intent_refused: z.object({ intent_id: text, kind: text, reason: text }),
+  /** Before the first round only: the proposal and its candidate are forgotten. */
+  proposal_withdrawn: z.object({ intent_id: text }),
   experience_recorded: z.object({ experience_id: text, section: text, text, intent_id: text }),
   /** What the repository's earlier runs tried: the newest of `total`. */
   outcomes_inherited: z.object({ outcomes: z.array(Memo), total: number }),
@@ -187,7 +195,8 @@ export const PAYLOADS = {
   candidate_proposed: z.object({
     round: number,
     hypothesis: Hypothesis,
-    origin: z.enum(['plan', 'proposal']),
+    /** The proposal that made it; null for a plan's. */
+    intent_id: text.nullable(),
     parent_id: text.nullable(),
     ref: Ref.nullable(),
   }),

@@ -51,6 +51,7 @@ export interface Baseline extends Arm {
 export interface Candidate extends Arm {
   round: number;
   hypothesis: Hypothesis;
+  intent_id: string | null;
   ref: Ref | null;
   phase: CandidatePhase;
   /** The parent that its plan or proposal asked for. */
@@ -65,7 +66,7 @@ export interface Candidate extends Arm {
   /** The distinct commits that its trials ran. */
   trial_commits: string[];
   /** A trial's failure or a window rule's finding, until a rule has acted on it. */
-  failure: { first: boolean; rejection: Rejection | null; message: string; log_tail: string } | null;
+  failure: { serial: number; first: boolean; rejection: Rejection | null; message: string; log_tail: string } | null;
   verdict: Payload<'verdict_recorded'> | null;
   root_cause: string | null;
   rejection: (Rejection & { phase: CandidatePhase }) | null;
@@ -121,6 +122,7 @@ export interface IntentOutcome {
 
 export interface State extends RunBasis {
   run_id: string;
+  config_file: string;
   mode: 'search' | 'compare';
   seed: number;
   phase: RunPhase;
@@ -151,7 +153,14 @@ export interface State extends RunBasis {
   trials: Map<string, Trial>;
   calls: Map<string, Call>;
   audit: (Payload<'call_finished'> & { started_at_ms: number })[];
-  links: { fingerprint: Artifact | null; requested: boolean; changed: string[]; good_at_trial: number };
+  /** Both `_at_trial`s count finished trials: a check vouches only for those that ended before it began. */
+  links: {
+    fingerprint: Artifact | null;
+    requested: boolean;
+    changed: string[];
+    asked_at_trial: number;
+    good_at_trial: number;
+  };
 
   spend: Cost & { tokens: number };
   granted: Cost;

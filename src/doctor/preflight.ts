@@ -6,9 +6,7 @@ import type { Draft } from '../core/facts';
 import { pause, warn } from '../core/rules/rule';
 import type { State } from '../core/state';
 import { repositoryOf } from '../engine/basis';
-import type { Engine } from '../engine/engine';
 import type { Writer } from '../store/writer';
-import { type Absent, absenceText, namedInLog } from './absent';
 import type { Check, Patient } from './check';
 import { checkDisk, checkIgnored, checkScripts, checkSurface } from './files';
 import { checkIsolation } from './imports';
@@ -21,23 +19,14 @@ const PREFIX = 'doctor:';
 const textOf = ({ message, remedy }: Check) => `${message} ${remedy}`;
 
 /** Call it once the engine is open, which lifts the pause of an earlier start, and before it runs. */
-export async function preflight(engine: Engine, writer: Writer, config: Config, host?: Host): Promise<void> {
-  const { baseline, stop, settings, base, config_sha256 } = engine.state;
+export async function preflight(writer: Writer, state: State, config: Config, host?: Host): Promise<void> {
+  const { baseline, stop, settings, base } = state;
   if (baseline.frozen || stop) return;
-  const { workspace } = engine;
+  const { workspace } = writer;
   const repo = await repositoryOf(workspace, config, settings);
   const patient = await patientOf({ config, settings, repo, commit: base.commit, workspace, host });
-  writer.record(await findings(engine.state, patient), Date.now());
+  writer.record(await findings(state, patient), Date.now());
   await writer.commit();
-
-  const leave = engine.onChange(() => {
-    const { state } = engine;
-    // The checks looked at one commit and one config, and say nothing of the next.
-    const isOutdated = state.base.commit !== base.commit || state.config_sha256 !== config_sha256;
-    const drafts = [...(isOutdated ? withdrawn(state) : []), ...explainedFailure(state, patient.absent)];
-    writer.record(drafts, Date.now());
-    if (state.baseline.frozen) leave();
-  });
 }
 
 /** What is certain to fail pauses the run, and the rest are warnings. */
@@ -57,24 +46,15 @@ async function findings(state: State, patient: Patient): Promise<Draft[]> {
   const doubts = problems.filter((check) => !check.pause);
   const certain = new Set(problems.filter((check) => check.pause).map(textOf));
   return [
-    ...withdrawn(state, doubts),
+    ...withdrawFindings(state, doubts),
     ...doubts.flatMap((check) => warn(state, PREFIX + check.id, textOf(check))),
     ...(reason ? [pause(reason, [...certain].join('\n'))] : []),
   ];
 }
 
 /** Takes back the warnings of an earlier look, except those that still hold. */
-function withdrawn(state: State, holding: Check[] = []): Draft[] {
+export function withdrawFindings(state: State, holding: Check[] = []): Draft[] {
   return [...state.warnings.keys()]
     .filter((code) => code.startsWith(PREFIX) && !holding.some(({ id }) => code === PREFIX + id))
     .flatMap((code) => warn(state, code, null));
-}
-
-/** Adds to a failed baseline's pause the paths that its log names and no trial has. */
-function explainedFailure({ pause: paused, settings }: State, absent: Absent[]): Draft[] {
-  if (paused?.reason !== 'baseline_failed') return [];
-  const text = absenceText(namedInLog(absent, paused.message, settings.executor.cwd));
-  return text && !paused.message.includes(', so no trial has it.')
-    ? [pause(paused.reason, `${paused.message}\n${text}`)]
-    : [];
 }

@@ -3,11 +3,11 @@ import { dirname, relative, resolve, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../config/config';
 import { type Draft, draft, type Revision, type RunBasis, WORKSPACE } from '../core/facts';
-import { resumed } from '../core/rules/intents';
 import { warn } from '../core/rules/rule';
 import { FROZEN_KEYS, type Settings } from '../core/settings';
 import type { State } from '../core/state';
 import { mentions, repositoryRoot, resolveRevisions, uncommittedPaths } from '../git/repository';
+import { passesSeed } from '../setup/seed';
 import { UsageError } from '../system/errors';
 import { sha256 } from '../system/files';
 
@@ -23,6 +23,10 @@ export function configDigest({ settings, implementer, model, priors, proposals, 
   return sha256(
     JSON.stringify([settings, agents, priors, proposals]).replaceAll(JSON.stringify(launchDir).slice(1, -1), ''),
   );
+}
+
+export function configNameOf({ launchDir, file }: Config): string {
+  return relative(launchDir, file).replaceAll(sep, '/');
 }
 
 /** The settings that a run of this mode takes from the config. A comparison has no implementer and no model. */
@@ -48,12 +52,11 @@ export async function readBasis(
 ): Promise<RunBasis> {
   const settings = settingsFor(mode, config);
   const base = await baseOf(repo, settings);
-  const isPassed = settings.executor.command.some((argument) => /\{seed\}|REPRISE_SEED/.test(argument));
   return {
     settings,
     config_sha256: configDigest(config),
     base,
-    takes_seed: isPassed || (await mentions(repo, base.commit, 'REPRISE_SEED')),
+    takes_seed: passesSeed(settings.executor.command) || (await mentions(repo, base.commit, 'REPRISE_SEED')),
     earlier_finalists: earlier.filter((run) => run.base.commit === base.commit && run.finalist_id !== null).length,
   };
 }
@@ -67,13 +70,6 @@ export async function uncommittedWarning(workspace: string, repo: string, config
   if (paths.length === 0) return null;
   const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : '';
   return `Uncommitted changes are not part of the baseline: ${paths.slice(0, MOST_NAMED).join(', ')}${more}. Commit them to have them measured.`;
-}
-
-/** Until the baseline is frozen, a changed config or commit starts it again. */
-export function restartIfChanged(state: State, basis: RunBasis): Draft[] {
-  if (basis.config_sha256 === state.config_sha256 && basis.base.commit === state.base.commit) return [];
-  const liftsPause = state.pause && state.pause.reason !== 'requested';
-  return [draft(WORKSPACE, 'baseline_restarted', basis), ...(liftsPause ? [resumed()] : [])];
 }
 
 function editedKeys(key: string, frozen: unknown, edited: unknown): string[] {

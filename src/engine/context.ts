@@ -21,6 +21,7 @@ export interface Context {
   implementer: Agent | null;
   model: Agent | null;
   checkouts: Checkouts;
+  supervisor: Supervisor;
   redact: Redact;
 }
 
@@ -55,6 +56,7 @@ export async function createContext(
     implementer,
     model,
     checkouts: new Checkouts(repo, join(workspace, 'checkouts'), settings.runner.link),
+    supervisor,
     redact,
   };
 }

@@ -64,7 +64,6 @@ export class Engine implements RunSource {
     const { pause } = engine.state;
     await engine.consumeIntents(false);
     if (pause && pause === engine.state.pause && LIFTED_BY_RESTART.includes(pause.reason)) engine.record([resumed()]);
-    engine.record(warn(engine.state, 'config_invalid', null));
     await writer.commit();
     return engine;
   }
@@ -153,7 +152,6 @@ export class Engine implements RunSource {
       const config = await loadConfig(this.context.config);
       const repo = await takeUpConfig(this.writer, config);
       this.context = await createContext(this.workspace, repo, config, this.state.settings, this.supervisor, this.host);
-      this.record(warn(this.state, 'config_invalid', null));
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       this.record(

@@ -1,43 +1,54 @@
-// Brings a run's facts up to date with its config and repository, and builds the context that effects run in.
+// Brings a run's facts up to date with its config and its repository.
 import { randomBytes, randomInt } from 'node:crypto';
 import type { Config } from '../config/config';
 import { type Draft, draft, WORKSPACE } from '../core/facts';
-import { type IntentOf, type ProposalFields, statementOf } from '../core/intent';
+import type { ProposalFields } from '../core/intent';
 import { inherit } from '../core/memory';
-import { consumeIntent } from '../core/rules/intents';
+import { resumed } from '../core/rules/intents';
 import { warn } from '../core/rules/rule';
 import type { State } from '../core/state';
+import { withdrawFindings } from '../doctor/preflight';
 import { keepCommits } from '../git/keep';
 import type { Writer } from '../store/writer';
-import { UsageError } from '../system/errors';
-import { sha256 } from '../system/files';
-import { adoptEdits, readBasis, repositoryOf, restartIfChanged, uncommittedWarning } from './basis';
-import { resolveRefs } from './refs';
-import { earlierRuns } from './runs';
+import { adoptEdits, baseOf, configDigest, configNameOf, readBasis, repositoryOf, uncommittedWarning } from './basis';
+import { comparisonOf, placeProposals, withdrawProposals } from './initialProposals';
+import { earlierRuns, registerRun } from './runs';
 
-/** Named by content, so that reading the config again places none twice. */
-function asIntent(fields: ProposalFields): IntentOf<'proposal'> {
-  return { kind: 'proposal', intent_id: `initial-${sha256(JSON.stringify(fields)).slice(0, 12)}`, ...fields };
+function record(writer: Writer, drafts: Draft[]): State {
+  writer.record(drafts, Date.now());
+  return writer.state as State;
 }
 
-async function placeProposals(writer: Writer, state: State, repo: string, proposals: ProposalFields[]): Promise<void> {
-  const intents = proposals.map(asIntent);
-  const refs = await resolveRefs(repo, state.run_id, intents);
-  for (const intent of intents) {
-    if (state.intents.has(intent.intent_id) || state.held.has(intent.intent_id)) continue;
-    writer.record(consumeIntent(state, intent, refs.get(intent) ?? null, Date.now()), Date.now());
-    const { reason } = state.intents.get(intent.intent_id) ?? {};
-    if (reason)
-      writer.record(
-        warn(state, intent.intent_id, `The proposal "${statementOf(intent)}" was refused. ${reason}`),
-        Date.now(),
-      );
-  }
-}
-
-function mustExist(state: State | null): State {
-  if (!state) throw new UsageError('The run has not started.');
+async function begin(writer: Writer, repo: string, config: Config, compared?: ProposalFields[]): Promise<State> {
+  const mode = compared ? 'compare' : 'search';
+  const run_id = randomBytes(4).toString('hex');
+  const earlier = await earlierRuns(repo, writer.workspace);
+  const basis = await readBasis(earlier, repo, config, mode);
+  await registerRun(repo, run_id, writer.workspace);
+  await keepCommits(repo, { [`refs/reprise/${run_id}/_baseline`]: basis.base.commit });
+  const seed = basis.settings.evidence.seed ?? randomInt(2 ** 31);
+  const started = { ...basis, run_id, mode, seed, config_file: configNameOf(config) } as const;
+  const state = record(writer, [draft(WORKSPACE, 'run_started', started)]);
+  record(writer, inherit(state, earlier));
+  await placeProposals(writer, state, repo, compared ?? config.proposals);
   return state;
+}
+
+/** Until the baseline is frozen, a changed config or commit starts it again, with the proposals as they are now. */
+async function restartIfChanged(writer: Writer, state: State, repo: string, config: Config): Promise<void> {
+  const { commit } = await baseOf(repo, config.settings);
+  if (configDigest(config) === state.config_sha256 && commit === state.base.commit) return;
+  const basis = await readBasis(await earlierRuns(repo, writer.workspace), repo, config, state.mode);
+  await keepCommits(repo, { [`refs/reprise/${state.run_id}/_baseline`]: basis.base.commit });
+  const refs = [...state.candidates.values()].flatMap(({ ref }) => ref?.name ?? []);
+  const liftsPause = state.pause && state.pause.reason !== 'requested';
+  record(writer, [
+    draft(WORKSPACE, 'baseline_restarted', basis),
+    ...withdrawProposals(state),
+    ...withdrawFindings(state),
+    ...(liftsPause ? [resumed()] : []),
+  ]);
+  await placeProposals(writer, state, repo, state.mode === 'compare' ? comparisonOf(refs) : config.proposals);
 }
 
 /**
@@ -45,35 +56,21 @@ function mustExist(state: State | null): State {
  * so a run's first facts become durable together. Returns the repository.
  */
 export async function takeUpConfig(writer: Writer, config: Config, compared?: ProposalFields[]): Promise<string> {
-  const { workspace } = writer;
-  const record = (drafts: Draft[]) => writer.record(drafts, Date.now());
-  const isSettled = writer.state?.baseline.frozen || writer.state?.stop;
-  const repo = await repositoryOf(workspace, config, isSettled ? mustExist(writer.state).settings : config.settings);
-  if (writer.state?.outcome) return repo;
+  const { workspace, state: known } = writer;
+  const isSettled = known && (known.baseline.frozen || known.stop);
+  const repo = await repositoryOf(workspace, config, isSettled ? known.settings : config.settings);
+  if (known?.outcome) return repo;
 
+  const state = known ?? (await begin(writer, repo, config, compared));
   if (isSettled) {
-    record(adoptEdits(mustExist(writer.state), config));
+    record(writer, adoptEdits(state, config));
+    if (state.mode === 'search') await placeProposals(writer, state, repo, config.proposals);
   } else {
-    const mode = writer.state?.mode ?? (compared ? 'compare' : 'search');
-    const run_id = writer.state?.run_id ?? randomBytes(4).toString('hex');
-    const isNew = !writer.state;
-    const earlier = await earlierRuns(config.launchDir, workspace);
-    const [basis, uncommitted] = await Promise.all([
-      readBasis(earlier, repo, config, mode),
-      uncommittedWarning(workspace, repo, config),
-    ]);
-    await keepCommits(repo, { [`refs/reprise/${run_id}/_baseline`]: basis.base.commit });
-    const seed = basis.settings.evidence.seed ?? randomInt(2 ** 31);
-    record(
-      writer.state
-        ? restartIfChanged(writer.state, basis)
-        : [draft(WORKSPACE, 'run_started', { ...basis, run_id, mode, seed })],
-    );
-    const state = mustExist(writer.state);
-    if (isNew) record(inherit(state, earlier));
-    record(warn(state, 'uncommitted', uncommitted));
-    await placeProposals(writer, state, repo, mode === 'compare' ? (compared ?? []) : config.proposals);
+    if (known) await restartIfChanged(writer, state, repo, config);
+    record(writer, warn(state, 'uncommitted', await uncommittedWarning(workspace, repo, config)));
   }
-  for (const { code, message } of config.warnings) record(warn(mustExist(writer.state), code, message));
+  for (const { code, message } of [...config.warnings, { code: 'config_invalid', message: null }]) {
+    record(writer, warn(state, code, message));
+  }
   return repo;
 }

@@ -57,7 +57,9 @@ async function readPending(workspace: string, id: string): Promise<PendingIntent
   } catch (error) {
     return invalid(`The file is not JSON: ${messageOf(error)}`, {}, Math.abs(Date.now() - stats.mtimeMs) < WRITING_MS);
   }
-  const { data: intent, error } = Intent.safeParse(fields);
+  const { data: intent, error } = Intent.safeParse(
+    Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)),
+  );
   if (!intent) return invalid(describeIssues(error), fields);
   if (intent.intent_id !== id)
     return invalid(`Its intent_id is ${intent.intent_id}, but its file is ${id}.json.`, fields);

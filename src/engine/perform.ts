@@ -22,7 +22,7 @@ export function perform(context: Context, state: State, effect: Effect, signal: 
     case 'cancel_call':
       return cancelCall(context, effect.call).then(() => NO_FACTS);
     case 'check':
-      return checkCandidate(context, state, effect.candidate);
+      return checkCandidate(context, state, effect.candidate, signal);
     case 'check_links':
       return checkLinks(context, state);
   }

@@ -1,9 +1,11 @@
-// The numbered runs of a repository, under .reprise/runs.
-import { mkdir, readdir, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+// The runs of a repository: the numbered ones under .reprise/runs, and those that were given a workspace.
+import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { dirname, join, relative, resolve } from 'node:path';
 import type { State } from '../core/state';
+import { commonDirOf } from '../git/git';
 import { openReader } from '../store/reader';
 import { ifExists } from '../system/errors';
+import { writeAtomic } from '../system/files';
 
 function runsDirectory(launchDir: string): string {
   return join(launchDir, '.reprise', 'runs');
@@ -35,9 +37,25 @@ export async function createWorkspace(workspace: string): Promise<void> {
     await writeFile(join(isNumbered ? home : workspace, '.gitignore'), '*\n');
 }
 
-/** The repository's other runs. One that cannot be read says so when it is opened, and must not block a new one. */
-export async function earlierRuns(launchDir: string, workspace: string): Promise<State[]> {
-  const others = (await runDirectories(launchDir)).filter((directory) => directory !== workspace);
-  const readers = await Promise.allSettled(others.map((directory) => openReader(directory)));
-  return readers.flatMap((reader) => (reader.status === 'fulfilled' && reader.value.state) || []);
+async function registryOf(repo: string): Promise<string> {
+  return join(await commonDirOf(repo), 'reprise-runs');
+}
+
+/** Notes the workspace in the repository, since one with a name of its own could not be found otherwise. */
+export async function registerRun(repo: string, runId: string, workspace: string): Promise<void> {
+  await writeAtomic(join(await registryOf(repo), runId), relative(repo, workspace));
+}
+
+/** The repository's other runs, oldest first. One that cannot be read says so when opened, and blocks no new one. */
+export async function earlierRuns(repo: string, workspace: string): Promise<State[]> {
+  const registry = await registryOf(repo);
+  const open = async (runId: string) => {
+    const directory = resolve(repo, await readFile(join(registry, runId), 'utf8'));
+    const state = directory === workspace ? null : (await openReader(directory)).state;
+    return state?.run_id === runId ? [state] : [];
+  };
+  const opened = await Promise.allSettled(((await ifExists(readdir(registry))) ?? []).map(open));
+  return opened
+    .flatMap((run) => (run.status === 'fulfilled' ? run.value : []))
+    .sort((a, b) => a.started_at_ms - b.started_at_ms);
 }

@@ -15,7 +15,7 @@ import { pathWithin } from './resultFiles';
 export interface Launch {
   executor: ExecutorSettings;
   secretEnv: Record<string, string>;
-  request: JobRequest;
+  request: Pick<JobRequest, 'submission_id' | 'candidate_id' | 'seed' | 'slot'>;
   argv: string[];
   repo: string;
   checkout: string;

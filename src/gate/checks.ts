@@ -4,7 +4,7 @@ import type { Settings } from '../core/settings';
 import { pathsOf } from '../git/changes';
 import type { Redact } from '../system/secrets';
 import { surfaceFindings } from './allowedSurface';
-import { runCheck } from './commands';
+import { type Bench, runCheck } from './commands';
 import { type FileChange, MAX_DIFF_BYTES, pathOf, readDiff } from './diff';
 import { forbiddenKeyFindings } from './forbiddenKeys';
 import { metricChannelFindings } from './metricChannel';
@@ -20,8 +20,8 @@ export interface CheckRequest {
   settings: Settings;
   /** The config's files and the pack's directory, absolute. */
   ownPaths: string[];
-  /** Lends a clean checkout of `commit`. */
-  withCheckout: <T>(use: (path: string) => Promise<T>) => Promise<T>;
+  /** Lends a place to run commands on `commit`. */
+  withBench: <T>(use: (bench: Bench) => Promise<T>) => Promise<T>;
   redact: Redact;
 }
 
@@ -96,12 +96,12 @@ async function commandChecks(request: CheckRequest, changed: string[]): Promise<
   const commands = settings.gate.checks;
   if (commands.length === 0) return [];
   const share = Math.min(COMMANDS_BYTES / commands.length, 2 * LIST_BYTES);
-  return request.withCheckout(async (checkout) => {
+  return request.withBench(async (bench) => {
     const checks: Check[] = [];
     for (const command of commands) {
-      const { passed, ending, outputTail } = await runCheck(command, { repo, checkout, settings, changed });
+      const { passed, ending, outputTail } = await runCheck(command, bench, { repo, settings, redact, changed });
       const name = startOf(redact(command.join(' ')), Math.min(200, share / 4));
-      const detail = `It ${startOf(redact(ending), share / 4)}.\n${endOf(redact(outputTail), share / 2)}`.trim();
+      const detail = `It ${startOf(redact(ending), share / 4)}.\n${endOf(outputTail, share / 2)}`.trim();
       checks.push({ name, result: passed ? 'pass' : 'fail', detail });
     }
     return checks;

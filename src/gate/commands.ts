@@ -1,94 +1,82 @@
-// Runs the commands of `gate.checks` in a checkout of the candidate.
+// Runs the commands of `gate.checks` in a checkout of the candidate, as a trial would be run.
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
-import spawn from 'cross-spawn';
 import { formatDuration } from '../core/format';
 import type { Settings } from '../core/settings';
-import { installPythonHook, pythonEnv } from '../executors/python';
-import { Family, TAG_VARIABLE } from '../supervisor/family';
-import { expandArgv } from '../system/argv';
-import { messageOf, UsageError } from '../system/errors';
-import { withoutSecrets } from '../system/secrets';
+import { launchOf } from '../executors/launch';
+import { measure } from '../executors/metrics/measure';
+import { readLogEnd, tailsOf } from '../executors/metrics/tail';
+import { installPythonHook } from '../executors/python';
+import type { Exit, Supervisor } from '../supervisor/client';
+import { filesOf } from '../supervisor/directory';
+import { UsageError } from '../system/errors';
+import type { Redact } from '../system/secrets';
 
 /** A command of `gate.checks` cannot be started, which is no fault of the candidate. */
 export class MissingProgramError extends UsageError {}
+
+/** Where commands can be run. */
+export interface Bench {
+  /** A clean checkout of the candidate. */
+  checkout: string;
+  /** Each command gets a directory of its own under this one. */
+  directory: string;
+  supervisor: Supervisor;
+  secretEnv: Record<string, string>;
+  signal: AbortSignal;
+}
 
 export interface CommandResult {
   passed: boolean;
   /** How it ended. */
   ending: string;
+  /** Only of a failure. Models read it, so it has no secret and no holdout. */
   outputTail: string;
 }
 
 interface Request {
   repo: string;
-  checkout: string;
   settings: Settings;
+  redact: Redact;
   /** The paths that the candidate changed. */
   changed: string[];
 }
 
 const DEFAULT_LIMIT_MS = 10 * 60_000;
-const TAIL_BYTES = 16 * 1024;
-const DRAIN_MS = 2000;
 
-export async function runCheck(command: string[], request: Request): Promise<CommandResult> {
-  const directory = await mkdtemp(join(tmpdir(), 'reprise-check-'));
-  try {
-    await installPythonHook(directory);
-    return await run(command, request, directory);
-  } finally {
-    await rm(directory, { recursive: true, force: true });
-  }
+function endingOf(exit: Exit, limitMs: number): string {
+  if (exit.reason === 'not_started') return `could not be started: ${exit.error}`;
+  if (exit.reason !== 'exited') return `was stopped after ${formatDuration(limitMs)}`;
+  return exit.code === null ? `was killed by ${exit.signal}` : `exited with code ${exit.code}`;
 }
 
-async function run(command: string[], request: Request, hook: string): Promise<CommandResult> {
-  const { repo, checkout, settings } = request;
-  const { argv, env: runtime } = expandArgv(command, {});
-  const [program = '', ...args] = argv;
-  const base = { ...withoutSecrets(process.env, []).env, ...settings.executor.env };
-  const tag = randomUUID();
-  const python = pythonEnv(hook, repo, checkout, base.PYTHONPATH);
-  const env = { ...base, ELECTRON_RUN_AS_NODE: undefined, ...runtime, ...python, PWD: checkout, [TAG_VARIABLE]: tag };
-  const detached = process.platform !== 'win32';
-  const child = spawn(program, args, { cwd: checkout, env, detached, stdio: ['ignore', 'pipe', 'pipe'] });
+export async function runCheck(argv: string[], bench: Bench, request: Request): Promise<CommandResult> {
+  const { checkout, supervisor, secretEnv } = bench;
+  const { repo, settings, redact } = request;
+  const directory = join(bench.directory, randomUUID());
+  const [pythonHook, metricsFile] = [join(directory, 'python'), join(directory, 'metrics.json')];
+  await installPythonHook(pythonHook);
+  const launch = await launchOf({
+    executor: { ...settings.executor, cwd: '.' },
+    request: { submission_id: 'gate', candidate_id: 'gate', seed: 0, slot: 0 },
+    jobDirectory: directory,
+    ...{ secretEnv, argv, repo, checkout, metricsFile, pythonHook },
+  });
+  const max_wall_ms = settings.limits.max_wall_ms || DEFAULT_LIMIT_MS;
+  await supervisor.start({ ...launch, directory, max_wall_ms, max_idle_ms: 0 });
+  const exit = await supervisor.wait(directory, bench.signal);
 
-  let tail = Buffer.alloc(0);
-  const keep = (chunk: Buffer) => {
-    tail = Buffer.concat([tail, chunk]).subarray(-TAIL_BYTES);
-  };
-  child.stdout?.on('data', keep);
-  child.stderr?.on('data', keep);
-  const closed = new Promise((resolve) => child.on('close', resolve));
-
-  const limitMs = settings.limits.max_wall_ms || DEFAULT_LIMIT_MS;
-  const deadline = AbortSignal.timeout(limitMs);
-  try {
-    await once(child, 'exit', { signal: deadline });
-  } catch (error) {
-    if (!deadline.aborted) return notStarted(program, error, request.changed);
+  const [program = ''] = argv;
+  if (exit === 'lost') throw new Error(`${program}, a command of gate.checks, was lost.`);
+  const ending = endingOf(exit, max_wall_ms);
+  if (exit.reason === 'not_started' && !request.changed.includes(posix.normalize(program))) {
+    throw new MissingProgramError(
+      `${program}, a command of gate.checks, ${ending}. Install it, or correct the command.`,
+    );
   }
-  const { exitCode, signalCode } = child;
-  await new Family(tag, exitCode === null && signalCode === null ? child.pid : undefined).kill();
-  // A process that could not be killed would hold the pipes for ever.
-  await Promise.race([closed, once(AbortSignal.timeout(DRAIN_MS), 'abort')]);
-  child.stdout?.destroy();
-  child.stderr?.destroy();
-
-  const killed = signalCode ? `was killed by ${signalCode}` : `was stopped after ${formatDuration(limitMs)}`;
-  return {
-    passed: exitCode === 0,
-    ending: exitCode === null ? killed : `exited with code ${exitCode}`,
-    outputTail: stripVTControlCharacters(tail.toString()).trim(),
-  };
-}
-
-function notStarted(program: string, error: unknown, changed: string[]): CommandResult {
-  const ending = `could not be started: ${messageOf(error)}`;
-  if (changed.includes(posix.normalize(program))) return { passed: false, ending, outputTail: '' };
-  throw new MissingProgramError(`${program}, a command of gate.checks, ${ending}. Install it, or correct the command.`);
+  if (exit.reason === 'exited' && exit.code === 0) return { passed: true, ending, outputTail: '' };
+  const { log } = filesOf(directory);
+  const locate = (file: string) => join(checkout, settings.executor.cwd, file);
+  const { holdout } = await measure({ log, metricsFile, locate }, settings.metrics, redact);
+  return { passed: false, ending, outputTail: tailsOf(await readLogEnd(log, redact), holdout).model_log_tail };
 }

@@ -1,16 +1,19 @@
+import { readdir } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import type { Host } from '../agents/host';
 import type { Config } from '../config/config';
 import type { ProposalFields } from '../core/intent';
 import type { State } from '../core/state';
 import { preflight } from '../doctor/preflight';
-import { baseOf, configDigest, repositoryOf } from '../engine/basis';
+import { baseOf, configDigest, configNameOf, repositoryOf } from '../engine/basis';
 import { Engine } from '../engine/engine';
+import { comparisonOf } from '../engine/initialProposals';
 import { createWorkspace, nextRunDirectory, runDirectories } from '../engine/runs';
 import { requireLinks } from '../git/placeLinks';
 import { resolveRevisions } from '../git/repository';
 import { hasFacts } from '../store/history';
 import { openWriter } from '../store/writer';
-import { UsageError } from '../system/errors';
+import { ifExists, UsageError } from '../system/errors';
 import { namedWorkspace, type Place, requireConfig } from './workspace';
 
 export interface StartRequest extends Place {
@@ -38,27 +41,34 @@ async function checkNewRun(workspace: string, config: Config, proposals: Proposa
     baseOf(repo, config.settings),
   ]);
   const problems = refs.filter((_, i) => !revisions[i]).map((ref) => `${ref} is not a commit of ${repo}.`);
+  const worktrees = resolve(workspace, config.settings.runner.dir);
+  if (config.implementer && (await ifExists(readdir(worktrees)))?.some((name) => /^r\d+-/.test(name))) {
+    problems.push(`runner.dir: ${worktrees} holds another run's worktrees. Give this run a directory of its own.`);
+  }
   if (problems.length > 0) throw new UsageError(problems.join('\n'));
   await requireLinks(repo, config.settings.runner.link);
 }
 
-async function refuseIfOutdated(workspace: string, state: State, config: Config): Promise<void> {
-  const changed = async () => {
-    if (configDigest(config) !== state.config_sha256) return 'config';
-    const base = await baseOf(await repositoryOf(workspace, config, state.settings), state.settings);
-    return base.commit === state.base.commit ? undefined : 'commit';
-  };
-  const what = await changed();
-  if (what)
+/** Refuses to pass off one experiment's run as another's. */
+async function checkOldRun(workspace: string, state: State, config: Config, isNamed: boolean): Promise<void> {
+  const remedy = `Use --new${isNamed ? ' with a new --workspace' : ''} to start another.`;
+  if (!isNamed && state.config_file !== configNameOf(config)) {
     throw new UsageError(
-      `The run in ${workspace} is finished, and the ${what} has changed since. Use --new to start another.`,
+      `The run in ${workspace} is that of ${state.config_file}, not ${configNameOf(config)}. ${remedy}`,
     );
+  }
+  if (!state.outcome) return;
+  const outdated = (what: string) =>
+    new UsageError(`The run in ${workspace} is finished, and the ${what} has changed since. ${remedy}`);
+  if (configDigest(config) !== state.config_sha256) throw outdated('config');
+  const base = await baseOf(await repositoryOf(workspace, config, state.settings), state.settings);
+  if (base.commit !== state.base.commit) throw outdated('commit');
 }
 
 /** Starts a run, or resumes the newest. The engine holds the workspace until its `run` returns. */
 export async function startRun(request: StartRequest): Promise<Engine> {
   const config = await requireConfig(request);
-  const compared = request.refs && [...new Set(request.refs)].map((ref) => ({ hypothesis: ref, ref }));
+  const compared = request.refs && comparisonOf(request.refs);
   const fresh = Boolean(request.fresh || compared);
   const workspace = await chooseWorkspace(request, config, fresh);
   if (!(await hasFacts(workspace))) {
@@ -69,9 +79,9 @@ export async function startRun(request: StartRequest): Promise<Engine> {
   const writer = await openWriter(workspace);
   try {
     if (fresh && writer.state) throw new UsageError(`Another run has just started in ${workspace}.`);
-    if (writer.state?.outcome) await refuseIfOutdated(workspace, writer.state, config);
+    if (writer.state) await checkOldRun(workspace, writer.state, config, namedWorkspace(request, config) !== undefined);
     const engine = await Engine.open(writer, config, compared, request.host);
-    await preflight(engine, writer, config, request.host);
+    await preflight(writer, engine.state, config, request.host);
     return engine;
   } catch (error) {
     await writer.close();

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Config } from '../config/config';
 import { loadConfig } from '../config/load';
@@ -15,14 +16,18 @@ export interface Place {
 export async function requireConfig({ cwd, config }: Place): Promise<Config> {
   const location = await locateConfig(cwd, config);
   if (!location)
-    throw new UsageError(`There is no reprise.json in ${cwd} or above it. "reprise demo" creates an example.`);
+    throw new UsageError(`There is no reprise.json in ${cwd} or above it. "reprise init -- <command>" writes one.`);
   return loadConfig(location);
 }
 
 /** The workspace that a flag, the config or the environment names, in that order. */
 export function namedWorkspace({ cwd, workspace }: Place, config: Config | undefined): string | undefined {
   const named = workspace ?? config?.workspace ?? (process.env.DSH_REPRISE_WORKSPACE || process.env.REPRISE_WORKSPACE);
-  return named ? resolve(cwd, named) : undefined;
+  if (!named) return undefined;
+  const path = resolve(cwd, named);
+  if (statSync(path, { throwIfNoEntry: false })?.isFile())
+    throw new UsageError(`The workspace ${path} is a file, not a directory.`);
+  return path;
 }
 
 /** The named workspace, else the newest run. A run can still be read while its config is broken. */

@@ -100,7 +100,7 @@ describe('faults', () => {
     gitIn(repo, 'commit', '--message', 'Add the script');
     const { pause } = (await repriseIn(project, 'run', '--json')).data;
     assert.equal(pause.reason, 'baseline_failed');
-    assert.match(pause.message, /\ndata is ignored by git.*runner\.link\.$/);
+    assert.match(pause.message, /\ndata is ignored by git.*runner\.link\.$/m);
   });
 
   it('set-up shows the line that it reads, among lines that look like it', async () => {

@@ -74,6 +74,7 @@ export function settingsWith(overrides = {}) {
 export function runStarted(overrides = {}) {
   return draft(WORKSPACE, 'run_started', {
     run_id: 'test',
+    config_file: 'reprise.json',
     mode: 'search',
     seed: 1,
     settings: settingsWith(),

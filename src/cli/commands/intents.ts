@@ -49,8 +49,10 @@ function placeCommand(schema: (typeof Intent.options)[number]): Command {
     const source = await openReader(await currentWorkspace(options));
     const intent = await placeIntent(source.workspace, { kind, ...Object.fromEntries(given) });
     const { status, reason } = (await awaitIntent(source, intent.intent_id)) ?? { status: 'pending', reason: null };
-    const note =
-      status === 'pending' ? 'It takes effect at the next tick; "reprise run" starts one.' : inert(reason ?? '');
+    const waits = source.state
+      ? '"reprise run" applies it.'
+      : `No run has started in ${source.workspace}: it waits for one.`;
+    const note = status === 'pending' ? waits : inert(reason ?? '');
     print(options.json, envelope(source, 'intent', { ...intent, status, reason }), () =>
       `${intent.intent_id}: ${status}. ${note}`.trim(),
     );

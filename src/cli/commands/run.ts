@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { CLI_KINDS, type CliKind } from '../../agents/programs';
+import { CONFIG_NAME } from '../../config/locate';
 import type { Engine } from '../../engine/engine';
 import { createDemo } from '../../operations/demo';
 import { placeIntent } from '../../operations/intents';
@@ -16,6 +17,7 @@ import { type CommonOptions, optionsOf, positiveNumber } from '../options';
 import { print, say } from '../output';
 import { Progress } from '../progress';
 import { conclusionText } from '../text/conclusion';
+import { serveBesideRun } from './serve';
 
 interface WatchOptions {
   timeout?: number;
@@ -59,10 +61,13 @@ export function addRunCommands(program: Command): void {
       const { config, workspace, agent, ...options } = optionsOf<WatchOptions & { agent?: CliKind }>(command);
       const cwd = dir ? resolve(dir) : await mkdtemp(join(tmpdir(), 'reprise-demo-'));
       await createDemo(cwd, agent);
-      await watch(
-        await startRun({ cwd, config: config && resolve(config), workspace: workspace && resolve(workspace) }),
-        options,
-      );
+      // Both are named, so that no variable of the environment can point the demo at someone's own experiment.
+      const place = {
+        cwd,
+        config: resolve(config ?? join(cwd, CONFIG_NAME)),
+        workspace: resolve(workspace ?? join(cwd, '.reprise', 'runs', '1')),
+      };
+      await watch(await startRun(place), options);
       say(`\nThe example is in ${cwd}. There, "reprise dump --help" lists what can be looked at.`);
     });
 
@@ -70,10 +75,12 @@ export function addRunCommands(program: Command): void {
     .description('start a run, or resume the newest, and print its conclusion')
     .option('--new', 'start a new run')
     .option('--resume', 'lift the pause, if the run is paused')
+    .option('--serve', 'show the dashboard in a browser while the run lasts')
     .action(async (_, command: Command) => {
-      const options = optionsOf<WatchOptions & { new?: boolean; resume?: boolean }>(command);
+      const options = optionsOf<WatchOptions & { new?: boolean; resume?: boolean; serve?: boolean }>(command);
       const engine = await startRun({ ...options, fresh: options.new });
       if (options.resume && engine.state.pause) await placeIntent(engine.workspace, { kind: 'resume' });
+      if (options.serve) await serveBesideRun(options);
       await watch(engine, options);
     });
 

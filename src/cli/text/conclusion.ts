@@ -12,7 +12,7 @@ const REASONS: Record<string, string> = {
   single_mode: 'evidence.mode is "single", and one trial each cannot tell a gain from luck',
   budget: 'the budget ran out before the test could end',
   configured_baseline: 'the baseline was configured, not measured',
-  seed_has_no_effect: 'the script ignores its seed, so its noise is unknown',
+  seed_has_no_effect: 'its result does not change with the seed, so its noise is unknown',
   test_failed: 'its lead did not hold on fresh seeds',
   below_minimum_delta: 'its gain is below the minimum effective delta',
   guardrail: 'it is worse on the guardrail',
@@ -24,22 +24,23 @@ const REPRODUCTION = {
   not_reproduced: () => styled('red', 'Not reproduced:'),
 };
 
-function remedyFor({ action, reason }: Pause): string {
+function remedyFor({ action, reason }: Pause, isFrozen: boolean): string {
   if (action === 'grant') {
-    return 'To go on: "reprise intents place grant --additional-<trials|gpu-hours|runtime-hours|usd> <n>", or "reprise intents place finish" to confirm the leader. Then "reprise run".';
+    return 'To go on: "reprise intents place grant --additional-<trials|gpu-hours|runtime-hours|usd> <n>", or "reprise intents place finish" to conclude with what has been measured. Then "reprise run".';
   }
   const resume = '"reprise run --resume"';
+  if (reason === 'baseline_failed' && isFrozen) return `To try another seed: ${resume}.`;
   if (reason === 'baseline_failed')
     return `Commit a fix or edit the config, then "reprise run"; or ${resume} to try another seed.`;
   return reason === 'not_reproduced' ? `To search from this baseline all the same: ${resume}.` : `To go on: ${resume}.`;
 }
 
-export function pauseText(pause: Pause): string {
-  return `${styled(['bold', 'yellow'], `Paused (${pause.reason}).`)} ${inert(pause.message).trimEnd()}\n${remedyFor(pause)}`;
+export function pauseText({ pause, baseline }: Conclusion): string | undefined {
+  if (!pause) return undefined;
+  return `${styled(['bold', 'yellow'], `Paused (${pause.reason}).`)} ${inert(pause.message).trimEnd()}\n${remedyFor(pause, baseline !== null)}`;
 }
 
-function headline({ verdict, reason, finalist, pause, measured_candidates }: Conclusion): string {
-  if (pause) return pauseText(pause);
+function headline({ verdict, reason, finalist, measured_candidates }: Conclusion): string {
   if (!verdict) return `${styled('bold', 'Not finished.')} "reprise run" goes on from here.`;
   const id = finalist?.candidate_id;
   const why = REASONS[reason ?? ''] ?? reason;
@@ -109,7 +110,7 @@ export function warningText(message: string): string {
 export function conclusionText(conclusion: Conclusion, tree: Tree): string {
   const { finalist, verdict, notice, warnings, pause } = conclusion;
   const sections = [
-    [headline(conclusion), verdict && finalist && gainText(conclusion, finalist)],
+    [pauseText(conclusion) ?? headline(conclusion), verdict && finalist && gainText(conclusion, finalist)],
     [pause?.reason !== 'not_reproduced' && reproductionText(conclusion)],
     [tree.candidates.length > 0 && tree.candidates.length <= MOST_ROWS && lineageText(tree)],
     [

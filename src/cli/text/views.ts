@@ -21,7 +21,7 @@ export function overviewText(overview: Overview): string {
     ...overview.waiting.map(waitingText),
     ...overview.decisions.map(decisionText),
     ...conclusion.warnings.map(({ message }) => warningText(message)),
-    conclusion.pause && pauseText(conclusion.pause),
+    pauseText(conclusion),
   );
 }
 

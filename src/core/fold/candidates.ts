@@ -20,12 +20,13 @@ function end(state: State, candidate: Candidate, phase: 'DONE' | 'REJECTED'): vo
 }
 
 export const candidateFolds = {
-  candidate_proposed(state, { round, hypothesis, ref, parent_id }, { candidate_id: id }) {
+  candidate_proposed(state, { round, hypothesis, intent_id, ref, parent_id }, { candidate_id: id }) {
     state.active.add(id);
     state.candidates.set(id, {
       id,
       round,
       hypothesis,
+      intent_id,
       ref,
       phase: 'LAND',
       asked_parent_id: parent_id,
@@ -77,6 +78,9 @@ export const candidateFolds = {
   },
   candidate_rejected(state, rejection, fact) {
     const candidate = candidateOf(state, fact.candidate_id);
+    const tree = candidate.landed?.tree ?? '';
+    const wasNeverMeasured = rejection.reason === 'canceled' && candidate.results.race.length === 0;
+    if (wasNeverMeasured && state.trees.get(tree) === candidate.id) state.trees.delete(tree);
     candidate.rejection = { ...rejection, phase: candidate.phase };
     end(state, candidate, 'REJECTED');
     abandonTrials(state, candidate.id);

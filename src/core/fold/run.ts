@@ -1,6 +1,6 @@
 import { addCosts, NO_COST } from '../budget';
 import { BASELINE, type Payload, Stage } from '../facts';
-import type { Baseline, State } from '../state';
+import { activeCandidates, type Baseline, hasEnded, type State } from '../state';
 import { abandonTrials, type Folds, noResults } from './fold';
 
 export function initialState(run: Payload<'run_started'>, nowMs: number): State {
@@ -27,7 +27,7 @@ export function initialState(run: Payload<'run_started'>, nowMs: number): State 
     trials: new Map(),
     calls: new Map(),
     audit: [],
-    links: { fingerprint: null, requested: false, changed: [], good_at_trial: 0 },
+    links: { fingerprint: null, requested: false, changed: [], asked_at_trial: 0, good_at_trial: 0 },
     spend: { ...NO_COST, tokens: 0 },
     granted: NO_COST,
     intents: new Map(),
@@ -52,6 +52,11 @@ function voidRecentTrials(state: State): void {
     for (const stage of Stage.options) {
       arm.results[stage] = arm.results[stage].filter((result) => result.serial <= state.links.good_at_trial);
     }
+  }
+  for (const trial of state.trials.values()) trial.stale = true;
+  for (const candidate of activeCandidates(state)) {
+    candidate.failure = null;
+    if (hasEnded(candidate)) state.active.delete(candidate.id);
   }
   if (round && !round.race) round.trials = 0;
   state.looks = [];
@@ -88,11 +93,12 @@ export const runFolds = {
   },
   links_check_requested(state) {
     state.links.requested = true;
+    state.links.asked_at_trial = state.spend.trials;
   },
   links_checked(state, { fingerprint, changed }) {
     if (changed.length > 0) voidRecentTrials(state);
-    const good_at_trial = changed.length > 0 ? state.links.good_at_trial : state.spend.trials;
-    state.links = { fingerprint, requested: false, changed, good_at_trial };
+    else state.links.good_at_trial = state.links.asked_at_trial;
+    Object.assign(state.links, { fingerprint, requested: false, changed });
   },
   run_stopped(state, stop) {
     state.stop = stop;
@@ -120,6 +126,14 @@ export const runFolds = {
   intent_refused(state, { intent_id, kind, reason }) {
     state.held.delete(intent_id);
     state.intents.set(intent_id, { kind, status: 'refused', reason });
+  },
+  proposal_withdrawn(state, { intent_id }) {
+    state.intents.delete(intent_id);
+    state.held.delete(intent_id);
+    for (const { id } of activeCandidates(state).filter((candidate) => candidate.intent_id === intent_id)) {
+      state.active.delete(id);
+      state.candidates.delete(id);
+    }
   },
   experience_recorded(state, experience, fact) {
     state.experiences.set(experience.experience_id, { ...experience, promoted_at_ms: fact.wall_clock_ms });

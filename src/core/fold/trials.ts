@@ -20,6 +20,7 @@ function requeue(state: State, { subject, stage, draw, alone, losses }: Trial): 
 function failCandidate(state: State, trial: Trial, outcome: Outcome): void {
   const candidate = candidateOf(state, trial.subject);
   candidate.failure ??= {
+    serial: state.spend.trials,
     first: candidate.phase === 'MEASURE' && candidate.results.race.length === 0,
     rejection: outcome.series?.rejection ?? null,
     message: `Seed ${trial.seed}: ${outcome.message ?? `the job reported no ${state.settings.metrics.primary}.`}`,

@@ -1,9 +1,10 @@
 // A candidate's way through LAND, VERIFY and ANALYZE. MEASURE belongs to the round's race.
 import { brokenBinding } from '../bindings';
-import { BASELINE, type Draft, draft, type Rejection, type Revision } from '../facts';
+import { BASELINE, type Draft, draft, type Revision } from '../facts';
 import { clip } from '../format';
 import { activeCandidates, anchorOf, type Candidate, callKey, openRound, type State } from '../state';
 import { pursueCall } from './calls';
+import { awaitLinks } from './links';
 import { backoffMs, type Rule, reject } from './rule';
 
 const MOST_REASONS = 12;
@@ -121,14 +122,19 @@ export const advanceCandidates: Rule = (state, nowMs) => {
   return [];
 };
 
+function judgeFailure(state: State, candidate: Candidate, nowMs: number): Draft[] {
+  const { failure } = candidate;
+  const broken = brokenBinding(candidate);
+  if (broken || !failure) return broken ? [reject(candidate, broken)] : [];
+  // It may have failed because its data changed, and then the trial is void.
+  const linksFirst = failure.serial > state.links.good_at_trial && awaitLinks(state);
+  if (linksFirst) return linksFirst;
+  if (failure.rejection) return [reject(candidate, failure.rejection)];
+  return failure.first
+    ? repair(state, candidate, nowMs, 'trial_failed', [failure.message], failure.log_tail)
+    : [reject(candidate, { reason: 'unstable', detail: failure.message })];
+}
+
 /** Acts on a broken binding or a failed trial. */
 export const judgeFailures: Rule = (state, nowMs) =>
-  activeCandidates(state).flatMap((candidate) => {
-    const { failure } = candidate;
-    const rejection: Rejection | null | undefined = brokenBinding(candidate) ?? failure?.rejection;
-    if (rejection) return [reject(candidate, rejection)];
-    if (!failure) return [];
-    return failure.first
-      ? repair(state, candidate, nowMs, 'trial_failed', [failure.message], failure.log_tail)
-      : [reject(candidate, { reason: 'unstable', detail: failure.message })];
-  });
+  activeCandidates(state).flatMap((candidate) => judgeFailure(state, candidate, nowMs));

@@ -1,5 +1,5 @@
 import { BASELINE, type Draft, draft, type Hypothesis, type Ref } from '../facts';
-import type { ProposalFields } from '../intent';
+import type { IntentOf, ProposalFields } from '../intent';
 import { candidateId, freeName, slug } from '../names';
 import { activeCandidates, hasEnded, openRound, type State } from '../state';
 
@@ -17,7 +17,7 @@ function roundFor(state: State, { round = 1, parent_id = BASELINE }: ProposalFie
 }
 
 /** The candidate that a person's proposal makes, or why it is refused. */
-export function propose(state: State, fields: ProposalFields, ref: Ref | null): Draft[] | string {
+export function propose(state: State, fields: IntentOf<'proposal'>, ref: Ref | null): Draft[] | string {
   const { parent_id = null } = fields;
   const round = roundFor(state, fields);
   const { max_rounds } = state.settings.stop;
@@ -41,7 +41,7 @@ export function propose(state: State, fields: ProposalFields, ref: Ref | null): 
   if (isTaken(state, id)) return `The candidate ${id} exists.`;
   if (/\.\.|\.$|\.lock$|^round-\d+$/.test(id))
     return `${id} cannot name a candidate: it would clash with a git ref or a round.`;
-  return [draft(id, 'candidate_proposed', { round, hypothesis, origin: 'proposal', parent_id, ref })];
+  return [draft(id, 'candidate_proposed', { round, hypothesis, intent_id: fields.intent_id, parent_id, ref })];
 }
 
 export interface PlannedHypothesis {
@@ -61,7 +61,7 @@ export function plan(state: State, round: number, parents: string[], planned: Pl
     return draft(candidateId(round, id), 'candidate_proposed', {
       round,
       hypothesis: { id, statement, expected_files },
-      origin: 'plan',
+      intent_id: null,
       parent_id: parent_id ?? parents[i % parents.length] ?? null,
       ref: null,
     });

@@ -32,7 +32,7 @@ export function outOfBudget(state: State, { resource, used, limit }: Shortfall):
   if (state.trials.size > 0 || [...state.calls.values()].some((call) => call.running)) return [];
   const spent = `${formatValue(used)} of ${formatValue(limit)} (budget.${LIMIT_KEYS[resource]}) is used`;
   const message = state.baseline.frozen
-    ? `${spent}, and the rest is kept for confirmation.`
+    ? `${spent}, and any rest is kept for confirmation.`
     : `${spent}, and the baseline's next trial does not fit. Until one has finished, a trial reserves budget.candidate_gpu_hours.`;
   return state.settings.budget.on_limit === 'finish'
     ? [draft(WORKSPACE, 'run_stopped', { rule: 'budget', message, observed: used, limit })]

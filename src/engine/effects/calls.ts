@@ -31,7 +31,7 @@ async function questionFor(context: Context, state: State, call: Call): Promise<
   const file = join(directoryOf(context, call), 'question.json');
   const saved = await ifExists(readFile(file, 'utf8'));
   if (saved) return JSON.parse(saved);
-  const facts = await SITES[call.call_site].prepare(context, state, call.subject);
+  const facts = isWanted(state, call) ? await SITES[call.call_site].prepare(context, state, call.subject) : {};
   const built = await buildQuestion(call, facts, state, context);
   const agent = agentFor(context, call);
   const question = (await agent.rephrase?.(built, startingCommit(candidateOf(state, call.subject)))) ?? built;
@@ -75,7 +75,10 @@ export async function makeCall(context: Context, state: State, call: Call, signa
   const response = await agentFor(context, call).ask({ question, directory, worktree }, signal);
 
   const unanswered = response.failure ?? (await denialOf(context, state, call, response));
-  const reading = unanswered ? undefined : await SITES[call_site].read(context, state, subject, redact(response.text));
+  const reading =
+    unanswered || !isWanted(state, call)
+      ? undefined
+      : await SITES[call_site].read(context, state, subject, redact(response.text));
   const usable = reading && 'answer' in reading ? reading : undefined;
   const failure: Failure | null =
     reading && 'error' in reading

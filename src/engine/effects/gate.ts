@@ -1,24 +1,45 @@
+import { readdir, rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { draft } from '../../core/facts';
 import type { Candidate, State } from '../../core/state';
 import { checkChange } from '../../gate/checks';
+import type { Bench } from '../../gate/commands';
 import { writeArtifact } from '../../store/artifacts';
+import { ifExists } from '../../system/errors';
 import type { Completion, Context } from '../context';
 
 const busyCheckouts = new Set<string>();
 
-async function inCheckout<T>({ checkouts }: Context, commit: string, use: (path: string) => Promise<T>): Promise<T> {
+async function onBench<T>(
+  context: Context,
+  commit: string,
+  signal: AbortSignal,
+  use: (bench: Bench) => Promise<T>,
+): Promise<T> {
+  const { checkouts, supervisor, config } = context;
   let slot = 0;
   while (busyCheckouts.has(checkouts.pathOf(`gate-${slot}`))) slot++;
   const name = `gate-${slot}`;
   busyCheckouts.add(checkouts.pathOf(name));
   try {
-    return await use(await checkouts.prepare(name, commit));
+    // A command that an earlier engine left running would share the checkout.
+    const directory = join(context.workspace, 'checks', name);
+    for (const left of (await ifExists(readdir(directory))) ?? []) await supervisor.cancel(join(directory, left));
+    const checkout = await checkouts.prepare(name, commit);
+    const result = await use({ checkout, directory, supervisor, secretEnv: config.secretEnv, signal });
+    await rm(directory, { recursive: true, force: true });
+    return result;
   } finally {
     busyCheckouts.delete(checkouts.pathOf(name));
   }
 }
 
-export async function checkCandidate(context: Context, state: State, candidate: Candidate): Promise<Completion> {
+export async function checkCandidate(
+  context: Context,
+  state: State,
+  candidate: Candidate,
+  signal: AbortSignal,
+): Promise<Completion> {
   const { id, attempt, parent, landed } = candidate;
   if (!parent || !landed) return { facts: () => [] };
   const { commit } = landed;
@@ -29,10 +50,10 @@ export async function checkCandidate(context: Context, state: State, candidate: 
     isRef: candidate.ref !== null,
     settings: state.settings,
     ownPaths: context.config.ownPaths,
-    withCheckout: (use) => inCheckout(context, commit, use),
+    withBench: (use) => onBench(context, commit, signal, use),
     redact: context.redact,
   });
-  const artifact = await writeArtifact(context.workspace, `diff/${id}/a${attempt}.patch`, context.redact(diff));
+  const artifact = await writeArtifact(context.workspace, `diff/${id}/a${attempt}.patch`, diff);
   const checked = draft(id, 'gate_checked', { attempt, commit, files, diff: artifact, checks });
   return { facts: () => (candidate.phase === 'VERIFY' && candidate.attempt === attempt ? [checked] : []) };
 }

@@ -1,4 +1,5 @@
 // The five call sites: what each asks, and the facts that its answer leads to.
+import { existsSync } from 'node:fs';
 import { ANSWERS } from '../../agents/answers';
 import { analysisFacts, landFacts, roundFacts, verifyFacts } from '../../agents/facts';
 import { readAnswer } from '../../agents/reply';
@@ -54,9 +55,11 @@ export const SITES: Record<CallSite, Site> = {
     },
     async read({ repo, workspace }, state, id, text) {
       const { attempt, parent, hypothesis } = candidateOf(state, id);
+      const path = worktreeOf(workspace, state, id);
+      if (!existsSync(path)) return { error: `The worktree ${path} was deleted.` };
       const { commit, tree, files } = await commitWorktree({
         repo,
-        path: worktreeOf(workspace, state, id),
+        path,
         parent: parent?.commit ?? '',
         ref: refOf(state, id, attempt),
         message: `${id}: ${hypothesis.statement}`,

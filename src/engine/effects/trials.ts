@@ -3,7 +3,8 @@ import { BASELINE, draft, type Payload } from '../../core/facts';
 import { clip, formatBytes } from '../../core/format';
 import type { State, Trial } from '../../core/state';
 import { judgeSeries, pairingNote, Series } from '../../core/windows';
-import type { JobRequest } from '../../executors/executor';
+import { absenceText, absentPaths, namedInLog } from '../../doctor/absent';
+import type { JobRequest, JobResult } from '../../executors/executor';
 import { readArtifact, writeArtifact } from '../../store/artifacts';
 import type { Completion, Context } from '../context';
 
@@ -32,9 +33,14 @@ async function requireDiskSpace(workspace: string, outputBytes: number): Promise
 }
 
 export async function submitTrial(context: Context, state: State, trial: Trial): Promise<Completion> {
+  const { submission_id } = trial;
+  const submitted = (job_id: string) => ({
+    facts: () => [draft(trial.subject, 'trial_submitted', { submission_id, job_id })],
+  });
+  // Whatever kept it from starting must not keep the run from going on without it. Collecting it settles it.
+  if (trial.stale) return submitted(submission_id);
   await requireDiskSpace(context.workspace, state.baseline.output_bytes);
-  const { submission_id, job_id } = await context.executor.submit(requestOf(state, trial));
-  return { facts: () => [draft(trial.subject, 'trial_submitted', { submission_id, job_id })] };
+  return submitted((await context.executor.submit(requestOf(state, trial))).job_id);
 }
 
 async function fileSeries(
@@ -58,6 +64,20 @@ async function fileSeries(
   };
 }
 
+/** A baseline often fails for a file that the user has and no trial does. */
+async function absenceNotes(
+  { repo }: Context,
+  { settings }: State,
+  trial: Trial,
+  result: JobResult,
+): Promise<string[]> {
+  if (trial.subject !== BASELINE || result.status !== 'failed') return [];
+  const absent = await absentPaths(repo, settings.runner.link);
+  return [absenceText(namedInLog(absent, `${result.message}\n${result.log_tail}`, settings.executor.cwd))].filter(
+    Boolean,
+  );
+}
+
 export async function collectTrial(
   context: Context,
   state: State,
@@ -68,6 +88,7 @@ export async function collectTrial(
   const result = await context.executor.collect(requestOf(state, trial));
   const hasSucceeded = result.status === 'succeeded';
   const series = hasSucceeded && result.series ? await fileSeries(context, state, trial, result.series) : undefined;
+  const notes = [...(await absenceNotes(context, state, trial, result)), ...result.notes.slice(0, 8)];
   const finished = draft(trial.subject, 'trial_finished', {
     submission_id: trial.submission_id,
     status: result.status,
@@ -78,7 +99,7 @@ export async function collectTrial(
     wall_ms: result.wall_ms,
     output_bytes: result.output_bytes,
     series: series?.filed ?? null,
-    notes: [...result.notes.slice(0, 8), ...(series?.note ? [series.note] : [])].map((note) => clip(note, 500)),
+    notes: [...notes, ...(series?.note ? [series.note] : [])].map((note) => clip(note, 1000)),
     log_tail: hasSucceeded ? '' : result.log_tail,
     model_log_tail: hasSucceeded ? '' : result.model_log_tail,
   });

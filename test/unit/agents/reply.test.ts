@@ -36,6 +36,10 @@ describe('a reply', () => {
     it(`is never an accept when ${form}`, () => assert.equal(verdictIn(output), undefined));
   }
 
+  it('may give null for an empty list', () => {
+    assert.equal(verdictIn('{"verdict":"accept","rationale":"ok","concerns":null}'), 'accept');
+  });
+
   it('gives its tokens and cost', () => {
     const usage = { input_tokens: 10, output_tokens: 5, service_tier: 'standard' };
     assert.deepEqual(unwrapReply(events({ type: 'result', result: 'x', usage, total_cost_usd: 0.25 })), {

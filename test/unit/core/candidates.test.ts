@@ -160,6 +160,26 @@ describe('a call that goes wrong', () => {
 });
 
 describe('linked data', () => {
+  for (const stage of ['race', 'confirm']) {
+    it(`that goes missing in the ${stage} is not held against the candidate that failed for it`, () => {
+      let data = 'there';
+      const outcome = (job) => {
+        if (data === 'there' && job.subject === 'r1-a' && job.stage === stage && job.draw === 1) data = 'gone';
+        return data === 'gone' && job.subject === 'r1-a' ? FAILED : undefined;
+      };
+      const changedLinks = () => (data === 'gone' ? ['data/x'] : []);
+      const run = search(
+        { a: 10 },
+        { runner: { link: ['data'] }, executor: { slots: 2 } },
+        { outcome, changedLinks },
+      ).run();
+      assert.equal(run.state.pause.reason, 'links_changed');
+      data = 'restored';
+      run.place({ kind: 'resume' });
+      assert.deepEqual([run.run().state.outcome.verdict, run.payloads('repair_requested')], ['confirmed', []]);
+    });
+  }
+
   it('voids the trials since the last good check, and stays paused until it is restored', () => {
     let changed = ['data/val.csv'];
     const run = search({ a: 10 }, { ...rounds(1), runner: { link: ['data'] } }, { changedLinks: () => changed }).run();

@@ -113,6 +113,14 @@ describe('intents', () => {
     );
   });
 
+  it('a ref that was canceled before its first trial can be proposed again', () => {
+    const run = search({ 'idea-2': 10 }, NO_MODEL);
+    run.place({ kind: 'proposal', hypothesis: 'my branch', ref: 'idea' }, REF);
+    run.run(racing).place({ kind: 'cancel', candidate_id: 'r1-idea' });
+    run.place({ kind: 'proposal', hypothesis: 'after all', ref: 'idea', candidate_id: 'again' }, REF);
+    assert.equal(run.run().state.finalist_id, 'again');
+  });
+
   it('a ref is never repaired', () => {
     const run = search({}, NO_MODEL, { outcome: ({ subject }) => (subject === 'r1-idea' ? FAILED : undefined) });
     run.place({ kind: 'proposal', hypothesis: 'my branch', ref: 'idea' }, REF);

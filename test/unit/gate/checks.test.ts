@@ -182,7 +182,7 @@ describe('checkChange', () => {
         ['{node}', '-e', 'console.error("key:", process.env.MY_KEY); process.exit(3)'],
       ];
       const { passed, failed } = await withEnvironment({ MY_KEY: 'a dummy' }, () => run(commands));
-      assert.match(passed['grep depth = 2 net/model.js'], /const depth = 2/);
+      assert.equal(passed['grep depth = 2 net/model.js'], 'It exited with code 0.');
       assert.deepEqual(Object.values(failed), ['It exited with code 3.\nkey: undefined']);
     });
 

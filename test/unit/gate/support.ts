@@ -1,11 +1,17 @@
 import { Source } from '../../../src/gate/source';
 import { Checkouts } from '../../../src/git/checkouts';
+import { Supervisor } from '../../../src/supervisor/client';
 import { scratch } from '../../support/repository';
 import { settingsWith } from '../../support/settings';
 
 export function requestFor(repo, parentCommit, commit, { settings = {}, ...rest } = {}) {
-  const withCheckout = async (use) => use(await new Checkouts(repo, scratch(), []).prepare('gate', commit));
-  const request = { repo, parentCommit, commit, isRef: false, ownPaths: [], withCheckout, redact: (text) => text };
+  const withBench = async (use) => {
+    const checkout = await new Checkouts(repo, scratch(), []).prepare('gate', commit);
+    const supervisor = new Supervisor();
+    const bench = { checkout, directory: scratch(), supervisor, secretEnv: {}, signal: new AbortController().signal };
+    return use(bench).finally(() => supervisor.close());
+  };
+  const request = { repo, parentCommit, commit, isRef: false, ownPaths: [], withBench, redact: (text) => text };
   return { ...request, settings: settingsWith(settings), ...rest };
 }
 
