@@ -1,11 +1,9 @@
 // What the dashboard and its host say to each other. Types only.
 import type { l10nJsonFormat } from '@vscode/l10n';
-import type { Envelope } from '../src/views/contract';
+import type { Envelope, Views } from '../src/views/contract';
 import type { Query } from '../src/views/query';
-import type { ViewData } from '../src/views/view';
 
-export type { Query };
-export type Views = { [Name in Query['view']]: ViewData<Name> };
+export type { Query, Views };
 export type Reply<Q extends Query> = Envelope<Views[Q['view']]>;
 
 /** Each is also the editor command `reprise.<action>`. */
@@ -39,6 +37,8 @@ export interface HostState {
   run: { workspace: string; name: string; attended: boolean } | null;
   /** What a person can do now. A read-only host offers nothing. */
   actions: Action[];
+  /** The options that make a CLI command reach this run, where it needs any. */
+  cliOptions?: string;
 }
 
 export type PageMessage =

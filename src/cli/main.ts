@@ -8,6 +8,7 @@ import { addInitCommand } from './commands/init';
 import { addIntentCommands } from './commands/intents';
 import { addJobCommands } from './commands/jobs';
 import { addRunCommands } from './commands/run';
+import { addServeCommand } from './commands/serve';
 import { addWorktreeCommands } from './commands/worktrees';
 import { chooseColour, inert, say } from './output';
 
@@ -26,6 +27,7 @@ for (const add of [
   addRunCommands,
   addAdoptCommand,
   addDumpCommand,
+  addServeCommand,
   addIntentCommands,
   addJobCommands,
   addWorktreeCommands,

@@ -2,6 +2,7 @@ import { readCall } from '../agents/audit';
 import { type Call, callId, type State } from '../core/state';
 import { UsageError } from '../system/errors';
 import type { CallDetail, CallRow, Calls } from './contract';
+import { type Paging, pageOf } from './query';
 
 function finishedRow(call: State['audit'][number]): CallRow {
   const { call_site, subject, ref, cause, started_at_ms, duration_ms, tokens, usd } = call;
@@ -25,9 +26,19 @@ function runningRow(call: Call): CallRow {
   };
 }
 
-export function callsOf(state: State): Calls {
+export function callRows(state: State): CallRow[] {
   const running = [...state.calls.values()].filter((call) => call.running);
-  return { calls: [...state.audit.map(finishedRow), ...running.map(runningRow)] };
+  return [...state.audit.map(finishedRow), ...running.map(runningRow)];
+}
+
+export function listed(rows: CallRow[], paging: Paging): Calls {
+  const sum = (field: keyof Calls['sums']): number => rows.reduce((total, row) => total + row[field], 0);
+  const sums = { tokens: sum('tokens'), usd: sum('usd'), duration_ms: sum('duration_ms') };
+  return { calls: pageOf(rows, paging), total: rows.length, sums, unread: 0 };
+}
+
+export function callsOf(state: State): Calls {
+  return listed(callRows(state), {});
 }
 
 export async function callOf(state: State, workspace: string, id: string): Promise<CallDetail> {

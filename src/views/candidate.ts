@@ -1,12 +1,13 @@
 import type { Fact } from '../core/facts';
 import type { State } from '../core/state';
 import { readArtifact } from '../store/artifacts';
-import { readFacts } from '../store/history';
 import { UsageError } from '../system/errors';
+import { primaryOf } from './conclusion';
 import type { CandidateDetail, GateAttempt } from './contract';
 import { curvesOf } from './curves';
 import { ledgerOf } from './ledger';
-import { treeRow } from './tree';
+import { timelineOf } from './timeline';
+import { rolesOf, treeRow } from './tree';
 
 function gateAttempts(facts: Fact[]): GateAttempt[] {
   const attempts: GateAttempt[] = [];
@@ -20,12 +21,14 @@ function gateAttempts(facts: Fact[]): GateAttempt[] {
 export async function candidateDetailOf(state: State, workspace: string, id: string): Promise<CandidateDetail> {
   const candidate = state.candidates.get(id);
   if (!candidate) throw new UsageError(`There is no candidate ${id}. "reprise dump --tree" lists them.`);
-  const timeline = await readFacts(workspace, id);
+  const timeline = await timelineOf(state, workspace, id);
   const gate_attempts = gateAttempts(timeline);
   const last = gate_attempts.at(-1);
   const { commit } = candidate;
   return {
     ...treeRow(state, candidate),
+    primary: primaryOf(state.settings.metrics),
+    roles: rolesOf(state),
     hypothesis: candidate.hypothesis,
     root_cause: candidate.root_cause,
     rejected_at_phase: candidate.rejection?.phase ?? null,

@@ -107,15 +107,69 @@ export interface TreeRow {
   no_effect: boolean;
 }
 
-export interface Tree {
-  primary: { metric: string; direction: Direction };
-  baseline: { commit: string; frozen: boolean; trials: number; metrics: Summary };
+export interface Roles {
   anchor_id: string;
   finalist_id: string | null;
   /** Set only when the finalist was confirmed. */
   winner_id: string | null;
+}
+
+export interface Tree extends Roles {
+  primary: { metric: string; direction: Direction };
+  baseline: { commit: string; frozen: boolean; trials: number; metrics: Summary };
+  total: number;
   /** In the order proposed. */
   candidates: TreeRow[];
+  /** Of a page's candidates, the parents that are not on it. */
+  earlier_parents: TreeRow[];
+}
+
+/** On the primary, from all its race trials: also those that it ran after it was frozen. */
+export interface RaceBaseline {
+  frozen: boolean;
+  mean: number | null;
+  sd: number | null;
+  values: number[];
+}
+
+/** On the primary. A rejected candidate has no values here. */
+export interface RaceRow extends TreeRow {
+  mean: number | null;
+  values: number[];
+  /** Provisional. */
+  over_baseline: Gain | null;
+}
+
+export interface Race extends Roles {
+  primary: Conclusion['primary'];
+  baseline: RaceBaseline;
+  total: number;
+  /** Best first. */
+  candidates: RaceRow[];
+  confirmation: {
+    candidate_id: string;
+    values: number[];
+    baseline_values: number[];
+    looks: Payload<'confirmation_looked'>[];
+  } | null;
+}
+
+/** The best so far against the trials spent. A long list is thinned evenly. */
+export interface Trend {
+  primary: Conclusion['primary'];
+  baseline: RaceBaseline;
+  trials: number;
+  /** Each candidate's mean as it stands now, at the run's trial that first measured it. */
+  points: { candidate_id: string; trial: number; mean: number }[];
+  /** Those that passed the baseline and everything before them. */
+  records: Trend['points'];
+}
+
+export interface Frontier {
+  /** The primary first. */
+  objectives: Conclusion['primary'][];
+  /** The baseline first; none with one objective. `on_frontier` is as of the last round that closed. */
+  points: { candidate_id: string; on_frontier: boolean; means: (number | null)[] }[];
 }
 
 export interface Overview {
@@ -159,6 +213,11 @@ export interface CallRow {
 
 export interface Calls {
   calls: CallRow[];
+  /** These two are of every call that matches, on any page. */
+  total: number;
+  sums: Pick<CallRow, 'tokens' | 'usd' | 'duration_ms'>;
+  /** Older calls whose prompt and response the search did not read. */
+  unread: number;
 }
 
 export interface CallDetail extends CallRow {
@@ -173,7 +232,10 @@ export interface CallDetail extends CallRow {
 export interface RoundRow {
   round: number;
   parents: string[];
+  /** How many candidates it has; `per_round` cuts the two lists short. */
+  size: number;
   candidates: string[];
+  plan: TreeRow[];
   closed: boolean;
   leader_id: string | null;
   /** True when it moved the anchor, or suggested a move. */
@@ -182,8 +244,9 @@ export interface RoundRow {
   reflection: Reflection | null;
 }
 
-export interface Rounds {
-  anchor_id: string;
+export interface Rounds extends Roles {
+  stop: Stop | null;
+  total: number;
   frontier: string[];
   rounds: RoundRow[];
 }
@@ -216,6 +279,8 @@ export interface Curve {
 }
 
 export interface CandidateDetail extends TreeRow {
+  primary: Conclusion['primary'];
+  roles: Roles;
   hypothesis: Hypothesis;
   root_cause: string | null;
   rejected_at_phase: CandidatePhase | null;
@@ -231,4 +296,18 @@ export interface CandidateDetail extends TreeRow {
   jobs: TrialRow[];
   curves: { candidate: Curve[]; baseline: Curve[] };
   timeline: Fact[];
+}
+
+/** The data of each view. */
+export interface Views {
+  overview: Overview;
+  conclusion: Conclusion;
+  trend: Trend;
+  frontier: Frontier;
+  tree: Tree;
+  race: Race;
+  rounds: Rounds;
+  calls: Calls;
+  candidate: CandidateDetail;
+  call: CallDetail;
 }

@@ -5,17 +5,15 @@ import { Series } from '../core/windows';
 import { liveSeries } from '../executors/live';
 import { readArtifact } from '../store/artifacts';
 import type { Curve } from './contract';
+import { thinned } from './query';
 
 const MOST_FINISHED = 6;
 const MOST_POINTS = 400;
 
 function curveOf(state: State, submission_id: string, running: boolean, { unit, windows }: Series): Curve {
   const { objectives } = state.settings.metrics;
-  const stride = Math.ceil(windows.length / MOST_POINTS);
   const only = (metrics: Values) => Object.fromEntries(Object.entries(metrics).filter(([name]) => name in objectives));
-  const points = windows
-    .filter((_, i) => (windows.length - 1 - i) % stride === 0)
-    .map(({ end, metrics }) => ({ at: end, metrics: only(metrics) }));
+  const points = thinned(windows, MOST_POINTS).map(({ end, metrics }) => ({ at: end, metrics: only(metrics) }));
   return { submission_id, running, unit, points };
 }
 

@@ -1,14 +1,20 @@
-import { anchorOf, type State } from '../core/state';
+import { candidateOf, type State } from '../core/state';
 import type { Rounds } from './contract';
+import { type Paging, pageOf } from './query';
+import { rolesOf, treeRow } from './tree';
 
-export function roundsOf(state: State): Rounds {
+export function roundsOf(state: State, paging: Paging & { per_round?: number } = {}): Rounds {
   return {
-    anchor_id: anchorOf(state),
+    ...rolesOf(state),
+    stop: state.stop,
+    total: state.rounds.length,
     frontier: state.frontier,
-    rounds: state.rounds.map(({ round, parents, members, race, closed, reflection }) => ({
+    rounds: pageOf(state.rounds, paging).map(({ round, parents, members, race, closed, reflection }) => ({
       round,
       parents,
-      candidates: [...members],
+      size: members.length,
+      candidates: members.slice(0, paging.per_round),
+      plan: members.slice(0, paging.per_round).map((id) => treeRow(state, candidateOf(state, id))),
       closed: closed !== null,
       leader_id: race?.leader ?? null,
       improved: closed?.improved ?? false,

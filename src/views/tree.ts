@@ -1,7 +1,29 @@
 import { contractMetrics, summarise } from '../core/evidence/comparison';
-import { anchorOf, type Candidate, type State } from '../core/state';
+import type { Summary } from '../core/facts';
+import { type Arm, anchorOf, type Candidate, type Result, type State } from '../core/state';
 import { primaryOf } from './conclusion';
-import type { Tree, TreeRow } from './contract';
+import type { Roles, Tree, TreeRow } from './contract';
+import { type Paging, pageOf } from './query';
+
+// The fold only appends to a list of results, or replaces it; so a summary holds while its list keeps its length.
+const summaries = new WeakMap<Result[], { trials: number; summary: Summary }>();
+
+/** Of an arm's race trials. */
+export function summaryOf(state: State, { results: { race } }: Arm): Summary {
+  const known = summaries.get(race);
+  if (known?.trials === race.length) return known.summary;
+  const summary = summarise(race, contractMetrics(state.settings.metrics));
+  summaries.set(race, { trials: race.length, summary });
+  return summary;
+}
+
+export function rolesOf(state: State): Roles {
+  return {
+    anchor_id: anchorOf(state),
+    finalist_id: state.finalist_id,
+    winner_id: state.outcome?.verdict === 'confirmed' ? state.finalist_id : null,
+  };
+}
 
 /** From the race alone, so that rows can be compared with each other; confirmation's trials are in the conclusion. */
 export function treeRow(state: State, candidate: Candidate): TreeRow {
@@ -13,7 +35,7 @@ export function treeRow(state: State, candidate: Candidate): TreeRow {
     phase: candidate.phase,
     verdict: candidate.verdict?.verdict ?? null,
     trials: race.length,
-    metrics: summarise(race, contractMetrics(state.settings.metrics)),
+    metrics: summaryOf(state, candidate),
     commit: candidate.landed?.commit ?? null,
     reject_reason: candidate.rejection?.reason ?? null,
     reject_detail: candidate.rejection?.detail ?? null,
@@ -23,7 +45,13 @@ export function treeRow(state: State, candidate: Candidate): TreeRow {
   };
 }
 
-export function treeOf(state: State): Tree {
+export function treeOf(state: State, paging: Paging = {}): Tree {
+  const page = new Set(pageOf([...state.candidates.values()], paging));
+  const parents = new Set<Candidate>();
+  for (const { parent } of page) {
+    const candidate = parent && state.candidates.get(parent.parent_id);
+    if (candidate && !page.has(candidate)) parents.add(candidate);
+  }
   const { commit, frozen, results } = state.baseline;
   return {
     primary: primaryOf(state.settings.metrics),
@@ -31,11 +59,11 @@ export function treeOf(state: State): Tree {
       commit,
       frozen: frozen !== null,
       trials: frozen?.trials ?? results.race.length,
-      metrics: frozen?.metrics ?? summarise(results.race, contractMetrics(state.settings.metrics)),
+      metrics: frozen?.metrics ?? summaryOf(state, state.baseline),
     },
-    anchor_id: anchorOf(state),
-    finalist_id: state.finalist_id,
-    winner_id: state.outcome?.verdict === 'confirmed' ? state.finalist_id : null,
-    candidates: Array.from(state.candidates.values(), (candidate) => treeRow(state, candidate)),
+    ...rolesOf(state),
+    total: state.candidates.size,
+    candidates: Array.from(page, (candidate) => treeRow(state, candidate)),
+    earlier_parents: Array.from(parents, (candidate) => treeRow(state, candidate)),
   };
 }

@@ -2,12 +2,14 @@ import { isDeepStrictEqual } from 'node:util';
 import type { State } from '../core/state';
 import { type RunSource, rebuild } from '../store/history';
 import { UsageError } from '../system/errors';
+import { findCalls } from './callSearch';
 import { callOf, callsOf } from './calls';
 import { candidateDetailOf } from './candidate';
 import { conclusionOf } from './conclusion';
-import type { Envelope } from './contract';
+import type { Envelope, Views } from './contract';
 import { overviewOf } from './overview';
 import { Query } from './query';
+import { frontierOf, raceOf, trendOf } from './race';
 import { roundsOf } from './rounds';
 import { treeOf } from './tree';
 
@@ -34,20 +36,40 @@ export async function view<Name extends ViewName>(
   name: Name,
   id = '',
 ): Promise<Envelope<ViewData<Name>>> {
-  const { workspace, state, cursor } = source;
-  const build = VIEWS[name] as (
-    state: State,
-    workspace: string,
-    id: string,
-  ) => ViewData<Name> | Promise<ViewData<Name>>;
-  return envelope<ViewData<Name>>({ workspace, state, cursor }, name, state && (await build(state, workspace, id)));
+  return (await answer(source, { view: name, id } as Query)) as Envelope<ViewData<Name>>;
+}
+
+type Data = Views[keyof Views];
+
+function dataOf(state: State, workspace: string, query: Query): Data | Promise<Data> {
+  switch (query.view) {
+    case 'overview':
+    case 'conclusion':
+      return VIEWS[query.view](state);
+    case 'tree':
+    case 'rounds':
+      return VIEWS[query.view](state, query);
+    case 'candidate':
+    case 'call':
+      return VIEWS[query.view](state, workspace, query.id);
+    case 'calls':
+      return findCalls(state, workspace, query);
+    case 'race':
+      return raceOf(state, query);
+    case 'trend':
+      return trendOf(state);
+    case 'frontier':
+      return frontierOf(state);
+  }
 }
 
 /** The reply to a query. It comes from a page, so it is checked, whatever its type says. */
-export async function answer(source: RunSource, query: Query): Promise<Envelope<ViewData<ViewName>>> {
-  const { data, error } = Query.safeParse(query);
+export async function answer<Q extends Query>(source: RunSource, query: Q): Promise<Envelope<Views[Q['view']]>> {
+  const { data: checked, error } = Query.safeParse(query);
   if (error) throw new UsageError(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));
-  return view(source, data.view, 'id' in data ? data.id : '');
+  const { workspace, state, cursor } = source;
+  const data = state && ((await dataOf(state, workspace, checked)) as Views[Q['view']]);
+  return envelope({ workspace, state, cursor }, checked.view, data);
 }
 
 /** The views that come out differently when every fact is replayed; `state` if only something behind them does. */

@@ -1,0 +1,80 @@
+// The run that the server shows: the named one, or else the newest, also if that starts later.
+import { basename } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { coalesce } from '../../webview/coalesce';
+import type { HostState } from '../../webview/contract';
+import { findWorkspace, type Place } from '../operations/workspace';
+import type { RunSource } from '../store/history';
+import { lockHolder } from '../store/lock';
+import { openReader, type Reader } from '../store/reader';
+import { messageOf } from '../system/errors';
+
+// Neither a killed engine nor a new run writes to the workspace that is watched.
+const POLL_MS = 1000;
+// Facts come in bursts; the first shows at once, and the rest of a burst together.
+const BURST_MS = 100;
+
+export class NewestRun {
+  private reader: Reader | undefined;
+  private workspace: string | undefined;
+
+  constructor(private readonly place: Place) {}
+
+  private readonly catchUp = coalesce(async () => {
+    try {
+      this.workspace = await findWorkspace(this.place);
+      if (this.reader?.workspace === this.workspace) await this.reader?.refresh();
+      else this.reader = this.workspace === undefined ? undefined : await openReader(this.workspace);
+    } catch (error) {
+      // The directory may have been deleted and used again: the next look starts afresh.
+      this.reader = undefined;
+      throw error;
+    }
+  });
+
+  /** With every fact that has been committed by now. */
+  async source(): Promise<RunSource> {
+    await this.catchUp();
+    return this.reader ?? { workspace: this.place.cwd, state: null, cursor: 0 };
+  }
+
+  /** Calls the listener soon, and then whenever a view may have changed, until the returned function is called. */
+  follow(listener: (run: HostState['run']) => void): () => void {
+    let told: string | undefined;
+    let watched: Reader | undefined;
+    let unwatch: (() => void) | undefined;
+    let stopped = false;
+    const check = coalesce(async () => {
+      const { run, version } = await this.look();
+      if (stopped) return;
+      if (watched !== this.reader) {
+        unwatch?.();
+        watched = this.reader;
+        unwatch = watched?.watch(check, check);
+      }
+      const news = JSON.stringify([run, version]);
+      if (news === told) return;
+      told = news;
+      listener(run);
+      await sleep(BURST_MS);
+    });
+    const timer = setInterval(check, POLL_MS);
+    void check();
+    return () => {
+      stopped = true;
+      clearInterval(timer);
+      unwatch?.();
+    };
+  }
+
+  private async look(): Promise<{ run: HostState['run']; version: number | string }> {
+    const shown = (workspace: string, attended: boolean) => ({ workspace, name: basename(workspace), attended });
+    try {
+      const { workspace, state, cursor } = await this.source();
+      return { run: state && shown(workspace, (await lockHolder(workspace)) !== undefined), version: cursor };
+    } catch (error) {
+      // The page then asks for a view, and is told what is wrong.
+      return { run: shown(this.workspace ?? this.place.cwd, false), version: messageOf(error) };
+    }
+  }
+}
