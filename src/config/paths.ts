@@ -1,5 +1,6 @@
 import { stat } from 'node:fs/promises';
-import { isAbsolute, posix, relative, resolve, sep } from 'node:path';
+import { posix, resolve } from 'node:path';
+import { pathWithin } from '../system/paths';
 
 export function forwardSlashes(path: string): string {
   return path.replaceAll('\\', '/');
@@ -21,8 +22,7 @@ export function resolveWritten(directory: string, path: string): string {
 }
 
 export function contains(directory: string, path: string): boolean {
-  const route = relative(directory, path);
-  return route.split(sep)[0] !== '..' && !isAbsolute(route);
+  return pathWithin(directory, path) !== undefined;
 }
 
 /** What a path leads to, if anything can be seen there. */

@@ -2,8 +2,8 @@
 import { resolve } from 'node:path';
 import which from 'which';
 import { checkAgent } from '../agents/readiness';
-import { pathWithin } from '../executors/resultFiles';
 import { ownPython } from '../setup/environment';
+import { pathWithin } from '../system/paths';
 import { type Check, fault, ok, type Patient, warning } from './check';
 import { isPython, programOf } from './command';
 

@@ -7,10 +7,10 @@ import { isAbsolute, join, resolve } from 'node:path';
 import type { ExecutorSettings } from '../core/settings';
 import type { ProcessSpec } from '../supervisor/protocol';
 import { expandArgv } from '../system/argv';
+import { pathWithin } from '../system/paths';
 import { withoutSecrets } from '../system/secrets';
 import type { JobRequest } from './executor';
 import { pythonEnv } from './python';
-import { pathWithin } from './resultFiles';
 
 export interface Launch {
   executor: ExecutorSettings;

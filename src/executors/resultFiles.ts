@@ -2,21 +2,16 @@
 // is that command's own, down to its first row.
 import { existsSync } from 'node:fs';
 import { realpath, rename, rm } from 'node:fs/promises';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Settings } from '../core/settings';
 import { expandPlaceholders } from '../system/argv';
 import { hasCode } from '../system/errors';
+import { pathWithin } from '../system/paths';
 
 export interface JobPlaces {
   checkout: string;
   jobDirectory: string;
   seed: number;
-}
-
-/** `path` as seen from `directory`, or undefined if it is outside. */
-export function pathWithin(directory: string, path: string): string | undefined {
-  const inside = relative(directory, path);
-  return inside.split(sep)[0] === '..' || isAbsolute(inside) ? undefined : inside;
 }
 
 /** Whether a path, relative to the checkout, is under one of `runner.link`. */

@@ -9,7 +9,6 @@ import { absentPaths, likelyInputs } from '../doctor/absent';
 import { programIndex, programOf } from '../doctor/command';
 import { uncommittedScript } from '../doctor/files';
 import { sourcesOf } from '../doctor/sources';
-import { pathWithin } from '../executors/resultFiles';
 import { onSurface } from '../gate/surface';
 import { listTree } from '../git/objects';
 import { repositoryRoot, resolveRevisions, uncommittedPaths } from '../git/repository';
@@ -26,6 +25,7 @@ import { passesSeed, withSeed } from '../setup/seed';
 import { chooseSurface } from '../setup/surface';
 import { ifExists, UsageError } from '../system/errors';
 import { createAtomic, writeAtomic } from '../system/files';
+import { pathWithin } from '../system/paths';
 import { doctor } from './doctor';
 
 export interface SetUpRequest extends Wishes {

@@ -5,8 +5,8 @@ import which from 'which';
 import { probe } from '../agents/probe';
 import { ASSIGNMENT, isPython, programIndex } from '../doctor/command';
 import type { Sources } from '../doctor/sources';
-import { pathWithin } from '../executors/resultFiles';
 import { UsageError } from '../system/errors';
+import { pathWithin } from '../system/paths';
 import { isSecretName } from '../system/secrets';
 import { setsSeed } from './seed';
 

@@ -1,13 +1,12 @@
 // Whether a process of this machine is alive. No timeout is involved: one that is stopped or asleep still counts.
-import { execFile } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { readFile, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
 import * as z from 'zod';
+import { identify } from '../supervisor/processes';
 import { hasCode } from '../system/errors';
 
 // A longer socket path is silently cut: at 104 bytes on macOS, and at 108 on Linux.
@@ -62,28 +61,7 @@ async function answers(socket: string): Promise<boolean> {
   }
 }
 
-/** Undefined once the process has ended, reaped or not; and on Windows, where a pipe lasts as long as its process. */
+/** Undefined once the process has ended; and on Windows, where a pipe lasts as long as its process. */
 async function startOf(pid: number): Promise<string | undefined> {
-  if (process.platform === 'win32') return undefined;
-  try {
-    const [state, started] = await (process.platform === 'linux' ? askProc(pid) : askPs(pid));
-    return state?.startsWith('Z') ? undefined : started;
-  } catch {
-    return undefined;
-  }
-}
-
-async function askProc(pid: number): Promise<[state: string | undefined, started: string]> {
-  const boot = await readFile('/proc/sys/kernel/random/boot_id', 'utf8');
-  const stat = await readFile(`/proc/${pid}/stat`, 'utf8');
-  // After the command's name come the state, field 3, and in field 22 the start, in ticks since boot.
-  const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return [fields[0], `${boot.trim()} ${fields[19]}`];
-}
-
-async function askPs(pid: number): Promise<[state: string | undefined, started: string]> {
-  const env = { LC_ALL: 'C', TZ: 'UTC' };
-  const { stdout } = await promisify(execFile)('/bin/ps', ['-o', 'state=', '-o', 'lstart=', '-p', `${pid}`], { env });
-  const [state, ...started] = stdout.trim().split(/\s+/);
-  return [state, started.join(' ')];
+  return process.platform === 'win32' ? undefined : (await identify(pid))?.started;
 }

@@ -11,7 +11,7 @@ const DEEPEST_INDENT = 36;
 export function outcomeText(row: TreeRow): string {
   if (row.reject_reason) {
     const detail = oneLine(row.reject_detail ?? '').replace(`${row.reject_reason}: `, '');
-    return `${styled('yellow', `rejected (${row.reject_reason})`)} ${clip(detail, 70)}`;
+    return `${styled('yellow', `rejected (${row.reject_reason})`)} ${clip(detail, 44)}`;
   }
   if (!row.verdict || !row.gain) return styled('dim', row.phase.toLowerCase());
   return `${styled(VERDICT_STYLES[row.verdict], row.no_effect ? 'no effect' : row.verdict)} ${formatGain(row.gain)}`;
