@@ -1,55 +1,94 @@
 import * as l10n from '@vscode/l10n';
-import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import type { ComponentChildren, VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { ActionButton, Command } from './actions';
 import { AuditPage } from './audit/page';
-import { type Host, HostContext } from './host';
+import { CandidatePage } from './candidate/page';
+import type { PageName, Place } from './contract';
+import { type Host, HostContext, MovingContext, useHost, useView } from './host';
+import { LineagePage } from './lineage/page';
 import { OverviewPage } from './overview/page';
-import { ActionButton } from './parts';
+import { Callout } from './parts';
+import { RacePage } from './race/page';
+import { RoundsPage } from './rounds/page';
 
-const OVERVIEW = { title: () => l10n.t('Overview'), Page: OverviewPage };
-const PAGES = [OVERVIEW, { title: () => l10n.t('Call audit'), Page: AuditPage }];
+const OVERVIEW = { page: 'overview' as const, title: () => l10n.t('Overview'), Page: OverviewPage };
+const PAGES: { page: PageName; title(): string; Page(props: { id?: string }): VNode }[] = [
+  OVERVIEW,
+  { page: 'race', title: () => l10n.t('Race'), Page: RacePage },
+  { page: 'lineage', title: () => l10n.t('Lineage'), Page: LineagePage },
+  { page: 'rounds', title: () => l10n.t('Rounds'), Page: RoundsPage },
+  { page: 'candidate', title: () => l10n.t('Candidate'), Page: CandidatePage },
+  { page: 'audit', title: () => l10n.t('Call audit'), Page: AuditPage },
+];
 
-export function App(host: Host): VNode {
-  const [shown, show] = useState(OVERVIEW);
+export function App({ place, connected, ...host }: Host & { place: Place; connected: boolean }): VNode {
   const { run } = host.state;
+  const shown = PAGES.find(({ page }) => page === place.page) ?? OVERVIEW;
+  const main = useRef<HTMLElement>(null);
+  const lastIds = useRef(new Map<string, string | undefined>()).current;
+  lastIds.set(`${run?.workspace} ${place.page}`, place.id);
+  const firstPlace = useRef(place).current;
+  // A link goes with the page that held it; the keyboard must not be left nowhere.
+  useEffect(() => {
+    if (place !== firstPlace && document.hasFocus() && document.activeElement === document.body)
+      main.current?.focus({ preventScroll: true });
+  }, [place]);
+  const lost = !connected && (
+    <Callout tone="bad" text={l10n.t('The server has stopped. "reprise serve" shows the run again.')} />
+  );
+
   return (
     <HostContext.Provider value={host}>
       {run ? (
         <>
           <header>
             <nav aria-label={l10n.t('Pages')}>
-              {PAGES.map((page) => (
-                <button key={page.title()} type="button" aria-current={page === shown} onClick={() => show(page)}>
-                  {page.title()}
+              {PAGES.map(({ page, title }) => (
+                <button
+                  key={page}
+                  type="button"
+                  aria-current={page === shown.page && 'page'}
+                  onClick={() => host.go({ page, id: lastIds.get(`${run.workspace} ${page}`) })}
+                >
+                  {title()}
                 </button>
               ))}
             </nav>
             <span class="run-name" title={run.workspace}>
-              {run.name}
+              {/^\d+$/.test(run.name) ? l10n.t('Run {0}', run.name) : run.name}
             </span>
           </header>
-          <main key={run.workspace}>
-            <shown.Page />
+          <main key={run.workspace} ref={main} tabIndex={-1} aria-label={shown.title()}>
+            {lost}
+            <Moving>
+              <shown.Page id={place.id} />
+            </Moving>
           </main>
         </>
       ) : (
-        <NoRun />
+        <main class="no-run">
+          {lost}
+          <h1>{l10n.t('No run yet')}</h1>
+          <p>
+            {l10n.t(
+              'A run reproduces a published number, tries structural changes, and says which one is really better.',
+            )}
+          </p>
+          <div class="buttons">
+            <ActionButton action="runDemo" primary />
+            <ActionButton action="setUp" />
+            <ActionButton action="startRun" />
+            <Command text="run" />
+          </div>
+        </main>
       )}
     </HostContext.Provider>
   );
 }
 
-function NoRun(): VNode {
-  return (
-    <main class="no-run">
-      <h1>{l10n.t('No run yet')}</h1>
-      <p>
-        {l10n.t('A run reproduces a published number, tries structural changes, and says which one is really better.')}
-      </p>
-      <div class="buttons">
-        <ActionButton action="runDemo" primary />
-        <ActionButton action="startRun" />
-      </div>
-    </main>
-  );
+function Moving({ children }: { children: ComponentChildren }): VNode {
+  const attended = useHost().state.run?.attended ?? false;
+  const status = useView({ view: 'conclusion' }).data?.status;
+  return <MovingContext.Provider value={attended && status === 'running'}>{children}</MovingContext.Provider>;
 }

@@ -1,8 +1,12 @@
 import * as l10n from '@vscode/l10n';
-import type { HostMessage, PageMessage, Query, Reply } from './contract';
+import type { HostMessage, PageMessage, Place, Query, Reply } from './contract';
 import type { DataSource } from './source';
 
-declare function acquireVsCodeApi(): { postMessage(message: PageMessage): void };
+declare function acquireVsCodeApi(): {
+  postMessage(message: PageMessage): void;
+  getState(): Place | undefined;
+  setState(place: Place): void;
+};
 
 type Answer = Extract<HostMessage, { id: number }>;
 
@@ -19,13 +23,19 @@ export function editorSource(): DataSource {
           case 'welcome':
             return l10n.config({ contents: message.translations });
           case 'changed':
-            return listener(message.state);
+            return listener.changed(message.state);
+          case 'navigate': {
+            const place = { page: message.page, id: message.id };
+            editor.setState(place);
+            return listener.navigate(place);
+          }
           case 'reply':
           case 'failure':
             waiting.get(message.id)?.(message);
             waiting.delete(message.id);
         }
       });
+      listener.navigate(editor.getState() ?? { page: 'overview' });
       editor.postMessage({ type: 'ready' });
     },
 
@@ -39,6 +49,7 @@ export function editorSource(): DataSource {
       return answer.envelope as Reply<Q>;
     },
 
-    act: (action) => editor.postMessage({ type: 'action', action }),
+    act: (action, id) => editor.postMessage({ type: 'action', action, id }),
+    remember: (place) => editor.setState(place),
   };
 }

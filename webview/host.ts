@@ -1,15 +1,16 @@
 // How a component reaches the host, and stays live.
 import { createContext } from 'preact';
-import { useContext, useEffect, useMemo, useState } from 'preact/hooks';
+import { useContext, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { messageOf } from '../src/system/errors';
 import { coalesce } from './coalesce';
-import type { HostState, Query, Views } from './contract';
+import type { HostState, Place, Query, Views } from './contract';
 import type { DataSource } from './source';
 
 export interface Host {
   source: DataSource;
   /** A new object whenever a view may have changed. */
   state: HostState;
+  go(place: Place): void;
 }
 
 export const HostContext = createContext<Host | null>(null);
@@ -25,22 +26,31 @@ export interface Loaded<Data> {
   error?: string;
 }
 
-/** A view, kept up to date. The query is fixed for the component's life: give it a `key` to ask for another. */
-export function useView<Q extends Query>(query: Q): Loaded<Views[Q['view']]> {
+/** A view, kept up to date. When the query changes, the last answer stands until the next has come. */
+export function useView<Q extends Query>(query: Q): Loaded<Views[Q['view']]> & { refresh(): void } {
   const { source, state } = useHost();
   const [loaded, setLoaded] = useState<Loaded<Views[Q['view']]>>({});
+  const latest = useRef(query);
+  latest.current = query;
   const refresh = useMemo(
     () =>
       coalesce(() =>
-        source.fetch(query).then(
+        source.fetch(latest.current).then(
           ({ data }) => setLoaded({ data }),
           (error) => setLoaded((last) => ({ ...last, error: messageOf(error) })),
         ),
       ),
     [],
   );
-  useEffect(() => void refresh(), [state]);
-  return loaded;
+  useLayoutEffect(() => void refresh(), [state, JSON.stringify(query)]);
+  return { ...loaded, refresh };
+}
+
+export const MovingContext = createContext(false);
+
+/** Whether new work is being started. */
+export function useMoving(): boolean {
+  return useContext(MovingContext);
 }
 
 /** The time, to the second. */

@@ -1,9 +1,9 @@
 // Small pieces that every page uses.
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
-import type { Action } from './contract';
 import { type Loaded, useHost } from './host';
-import { Button, Spinner } from './toolkit';
+import { Spinner } from './toolkit';
+import { BASELINE_ID, subjectName } from './wording/candidate';
 import type { Mark } from './wording/mark';
 
 export function Icon({ icon, tone }: Pick<Mark, 'icon' | 'tone'>): VNode {
@@ -36,29 +36,64 @@ const CALLOUT_ICONS = { muted: 'info', warning: 'warning', bad: 'error' };
 
 export function Callout(props: {
   tone: keyof typeof CALLOUT_ICONS;
+  title?: string;
   text: string;
   children?: ComponentChildren;
 }): VNode {
   return (
     <div class={`callout callout-${props.tone}`} role={props.tone === 'bad' ? 'alert' : 'note'}>
       <Icon icon={CALLOUT_ICONS[props.tone]} tone={props.tone} />
-      <p>{props.text}</p>
-      {props.children}
+      <div class="callout-body">
+        <div class="callout-text">
+          {props.title && <b>{props.title}</b>}
+          <p class="prose">{props.text}</p>
+        </div>
+        <div class="buttons">{props.children}</div>
+      </div>
     </div>
   );
 }
 
-/** Shown only while the host offers the action. */
-export function ActionButton({ action, primary }: { action: Action; primary?: boolean }): VNode | null {
-  const { source, state } = useHost();
-  if (!state.actions.includes(action)) return null;
-  const labels = {
-    runDemo: l10n.t('Run Demo'),
-    startRun: l10n.t('Start Run'),
-    pause: l10n.t('Pause'),
-    resume: l10n.t('Resume'),
-  };
-  return <Button label={labels[action]} primary={primary} onClick={() => source.act(action)} />;
+export function Heading(props: { title: string; note?: string; children?: ComponentChildren }): VNode {
+  return (
+    <div class="heading">
+      <div>
+        <h1>{props.title}</h1>
+        {props.note && <p class="muted">{props.note}</p>}
+      </div>
+      <div class="buttons">{props.children}</div>
+    </div>
+  );
+}
+
+export function Row({ label, children }: { label: string; children: ComponentChildren }): VNode {
+  return (
+    <dl class="row">
+      <dt>{label}</dt>
+      <dd>{children}</dd>
+    </dl>
+  );
+}
+
+/** Opens the candidate's page. The baseline has none. */
+export function CandidateLink({ id }: { id: string }): VNode {
+  const { go } = useHost();
+  if (id === BASELINE_ID) return <b>{subjectName(id)}</b>;
+  return (
+    <button type="button" class="link" onClick={() => go({ page: 'candidate', id })}>
+      {id}
+    </button>
+  );
+}
+
+/** For what may be larger than its box. */
+export function Scroller(props: { label: string; verbatim?: boolean; children: ComponentChildren }): VNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex lint/a11y/useSemanticElements: the keyboard must be able to scroll it
+    <div class={`scroller ${props.verbatim ? 'verbatim' : ''}`} role="group" aria-label={props.label} tabIndex={0}>
+      {props.children}
+    </div>
+  );
 }
 
 /** A view once it has arrived. If a later fetch fails, the error stands above what was last known. */

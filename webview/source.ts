@@ -1,9 +1,18 @@
-import type { Action, HostState, Query, Reply } from './contract';
+import type { Action, HostState, Place, Query, Reply } from './contract';
+
+export interface Listener {
+  /** Once connected, and then whenever a view may have changed. */
+  changed(state: HostState): void;
+  navigate(place: Place): void;
+  /** Until the next `changed`. */
+  disconnected(): void;
+}
 
 /** All that the pages know of their host. */
 export interface DataSource {
   fetch<Q extends Query>(query: Q): Promise<Reply<Q>>;
-  /** Calls the listener once connected, and then whenever a view may have changed. */
-  connect(listener: (state: HostState) => void): void;
-  act(action: Action): void;
+  connect(listener: Listener): void;
+  act(action: Action, id?: string): void;
+  /** Notes where the person has gone, to come back there after a reload. */
+  remember(place: Place): void;
 }

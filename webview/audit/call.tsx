@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { formatDuration } from '../../src/views/format';
 import { useView } from '../host';
-import { Await, Callout, Marked, Section } from '../parts';
+import { Await, Callout, Marked, Scroller, Section } from '../parts';
 import { callSiteName, callState, dollars } from '../wording/call';
 
 /** One call, with its prompt and response as they were sent. */
@@ -12,10 +12,10 @@ export function Call({ id, attended }: { id: string; attended: boolean }): VNode
       <Await view={useView({ view: 'call', id })}>
         {(call) => (
           <>
-            <h1>
+            <h2 class="call-title">
               {callSiteName(call.call_site)} · {call.subject} <span class="muted">{call.ref}</span>
-            </h1>
-            <p class="call-facts">
+            </h2>
+            <p class="facts">
               <Marked mark={callState(call, attended)} />
               <span>{new Date(call.started_at_ms).toLocaleString(document.documentElement.lang)}</span>
               {call.status !== 'running' && (
@@ -43,5 +43,15 @@ export function Call({ id, attended }: { id: string; attended: boolean }): VNode
 }
 
 function Verbatim({ title, text }: { title: string; text: string | null }): VNode {
-  return <Section title={title}>{text ? <pre>{text}</pre> : <p class="muted">{l10n.t('Empty.')}</p>}</Section>;
+  return (
+    <Section title={title}>
+      {text ? (
+        <Scroller label={title} verbatim>
+          <pre>{text}</pre>
+        </Scroller>
+      ) : (
+        <p class="muted">{l10n.t('Empty.')}</p>
+      )}
+    </Section>
+  );
 }

@@ -3,44 +3,132 @@ import './style.css';
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { CallRow } from '../../src/views/contract';
+import type { Calls } from '../../src/views/contract';
 import { formatDuration } from '../../src/views/format';
+import type { CallFilter } from '../../src/views/query';
 import { useHost, useView } from '../host';
-import { Await, Icon } from '../parts';
-import { callSiteName, callState } from '../wording/call';
+import { Pager, usePage } from '../pager';
+import { Await, Heading, Icon } from '../parts';
+import { callSiteName, callSiteNames, callState, dollars } from '../wording/call';
 import { Call } from './call';
 
-export function AuditPage(): VNode {
-  return <Await view={useView({ view: 'calls' })}>{({ calls }) => <Audit calls={calls} />}</Await>;
+export function AuditPage({ id }: { id?: string }): VNode {
+  const attended = useHost().state.run?.attended ?? false;
+  const [page, turnTo] = usePage(100);
+  const [filter, setFilter] = useState<CallFilter>({});
+  const narrow = (change: CallFilter): void => {
+    setFilter({ ...filter, ...change });
+    turnTo(0);
+  };
+  return (
+    <Await view={useView({ view: 'calls', ...filter, ...page })}>
+      {(found) => {
+        if (found.total === 0 && Object.keys(filter).length === 0)
+          return <Heading title={l10n.t('Call audit')} note={l10n.t('No implementer or model has been called.')} />;
+        const openId = id ?? found.calls[0]?.id;
+        return (
+          <>
+            <Heading title={l10n.t('Call audit')} />
+            <Filters filter={filter} narrow={narrow} found={found} />
+            <div class="audit">
+              <div class="call-list">
+                <CallList found={found} openId={openId} attended={attended} />
+                <Pager page={page} total={found.total} turnTo={turnTo} />
+              </div>
+              {openId && <Call key={openId} id={openId} attended={attended} />}
+            </div>
+          </>
+        );
+      }}
+    </Await>
+  );
 }
 
-function Audit({ calls }: { calls: CallRow[] }): VNode {
-  const attended = useHost().state.run?.attended ?? false;
-  const [chosenId, choose] = useState<string>();
-  const openId = chosenId ?? calls[0]?.id;
-  if (openId === undefined) return <p class="muted">{l10n.t('No implementer or model has been called.')}</p>;
-  return (
-    <div class="audit">
-      <ul class="calls" aria-label={l10n.t('Calls')}>
-        {calls.map((call) => {
-          const state = callState(call, attended);
-          return (
-            <li key={call.id}>
-              <button type="button" aria-current={call.id === openId} onClick={() => choose(call.id)}>
-                <span role="img" aria-label={state.text} title={state.text}>
-                  <Icon {...state} />
-                </span>
-                <span>{callSiteName(call.call_site)}</span>
-                <span class="subject">
-                  {call.subject} <span class="muted">{call.ref}</span>
-                </span>
-                <span class="muted">{call.status !== 'running' && formatDuration(call.duration_ms)}</span>
-              </button>
-            </li>
-          );
-        })}
-      </ul>
-      <Call key={openId} id={openId} attended={attended} />
-    </div>
+function Filters(props: { filter: CallFilter; narrow(change: CallFilter): void; found: Calls }): VNode {
+  const {
+    filter,
+    narrow,
+    found: { total, sums, unread },
+  } = props;
+  const select = (field: 'call_site' | 'status', label: string, options: Record<string, string>): VNode => (
+    <select
+      aria-label={label}
+      value={filter[field] ?? ''}
+      onChange={(event) => narrow({ [field]: event.currentTarget.value || undefined })}
+    >
+      {Object.entries(options).map(([value, text]) => (
+        <option key={value} value={value}>
+          {text}
+        </option>
+      ))}
+    </select>
   );
+  return (
+    <search class="filters">
+      <input
+        type="search"
+        maxLength={1000}
+        aria-label={l10n.t('Search calls, prompts and responses')}
+        placeholder={l10n.t('Search calls, prompts and responses')}
+        onInput={(event) => narrow({ search: event.currentTarget.value })}
+      />
+      {select('call_site', l10n.t('Kind'), { '': l10n.t('Every kind'), ...callSiteNames() })}
+      {select('status', l10n.t('State'), {
+        '': l10n.t('Every state'),
+        ok: l10n.t('Answered'),
+        model_unavailable: l10n.t('No answer'),
+        running: l10n.t('Running'),
+      })}
+      <p class="facts" role="status">
+        <span>{total === 1 ? l10n.t('1 call') : l10n.t('{0} calls', total.toLocaleString())}</span>
+        <span>{l10n.t('{0} tokens', sums.tokens.toLocaleString())}</span>
+        <span>{dollars(sums.usd)}</span>
+        <span>{formatDuration(sums.duration_ms)}</span>
+        {unread > 0 && (
+          <span>{l10n.t('Older calls that were searched by name only: {0}.', unread.toLocaleString())}</span>
+        )}
+      </p>
+    </search>
+  );
+}
+
+function CallList({ found, openId, attended }: { found: Calls; openId?: string; attended: boolean }): VNode {
+  const { go } = useHost();
+  if (found.total === 0) return <p class="muted">{l10n.t('No call matches.')}</p>;
+  return (
+    <ul class="calls" aria-label={l10n.t('Calls')}>
+      {found.calls.map((call) => {
+        const state = callState(call, attended);
+        return (
+          <li key={call.id}>
+            <button
+              type="button"
+              aria-current={call.id === openId}
+              tabIndex={call === found.calls[0] || call.id === openId ? 0 : -1}
+              onKeyDown={moveFocus}
+              onClick={() => go({ page: 'audit', id: call.id })}
+            >
+              <span role="img" aria-label={state.text} title={state.text}>
+                <Icon {...state} />
+              </span>
+              <span>{callSiteName(call.call_site)}</span>
+              <span class="subject">
+                {call.subject} <span class="muted">{call.ref}</span>
+              </span>
+              <span class="muted">{call.status !== 'running' && formatDuration(call.duration_ms)}</span>
+            </button>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+/** The arrows walk the list, so that Tab need not pass a hundred calls on its way to the open one. */
+function moveFocus(event: KeyboardEvent): void {
+  const item = (event.currentTarget as HTMLElement).parentElement;
+  const next = { ArrowDown: item?.nextElementSibling, ArrowUp: item?.previousElementSibling }[event.key];
+  if (!next) return;
+  event.preventDefault();
+  next.querySelector('button')?.focus();
 }

@@ -3,7 +3,7 @@ import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
 import type { Conclusion, Finalist, Overview } from '../../src/views/contract';
 import { formatDuration, formatGain, formatValue } from '../../src/views/format';
-import { Marked } from '../parts';
+import { Marked, Row } from '../parts';
 import { dollars } from '../wording/call';
 import { trialCount } from '../wording/candidate';
 
@@ -118,9 +118,10 @@ function SpendCard({ overview: { conclusion, budget } }: { overview: Overview })
       {budget.map(({ resource, used, limit }) => {
         const { label, format } = resources[resource];
         return (
-          <Row key={resource} label={label}>
-            {l10n.t('{0} of {1}', format(used), format(limit))}
-          </Row>
+          <div key={resource}>
+            <Row label={label}>{l10n.t('{0} of {1}', format(used), format(limit))}</Row>
+            <progress value={used} max={limit} aria-label={label} />
+          </div>
         );
       })}
     </Card>
@@ -136,14 +137,5 @@ function Card(props: { title: string; value?: string; unit?: string | null; chil
       </p>
       {props.children}
     </section>
-  );
-}
-
-function Row({ label, children }: { label: string; children: ComponentChildren }): VNode {
-  return (
-    <dl>
-      <dt>{label}</dt>
-      <dd>{children}</dd>
-    </dl>
   );
 }

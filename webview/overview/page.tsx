@@ -1,18 +1,23 @@
 import './style.css';
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { Overview } from '../../src/views/contract';
+import type { Overview, Race } from '../../src/views/contract';
 import { useHost, useView } from '../host';
 import { Await, Section } from '../parts';
+import { RaceTable } from '../race/table';
 import { caveats } from '../wording/run';
-import { Candidates } from './candidates';
+import { Alerts } from './alerts';
 import { Figures } from './figures';
-import { Alerts, Verdict } from './verdict';
+import { TrendPlot } from './trend';
+import { Verdict } from './verdict';
+
+const FOREMOST = 8;
 
 export function OverviewPage(): VNode {
   const attended = useHost().state.run?.attended ?? false;
   const overviewView = useView({ view: 'overview' });
-  const treeView = useView({ view: 'tree' });
+  const trend = useView({ view: 'trend' }).data;
+  const race = useView({ view: 'race', limit: FOREMOST }).data;
   return (
     <Await view={overviewView}>
       {(overview) => (
@@ -20,13 +25,29 @@ export function OverviewPage(): VNode {
           <Verdict overview={overview} attended={attended} />
           <Alerts overview={overview} attended={attended} />
           <Figures overview={overview} />
-          <Await view={treeView}>
-            {(tree) => <Candidates tree={tree} moving={attended && overview.conclusion.status === 'running'} />}
-          </Await>
+          {trend && <TrendPlot trend={trend} />}
+          {race && race.total > 0 && <Foremost race={race} />}
           {overview.conclusion.status === 'finished' && <Caveats overview={overview} />}
         </>
       )}
     </Await>
+  );
+}
+
+function Foremost({ race }: { race: Race }): VNode {
+  const { go } = useHost();
+  return (
+    <Section title={l10n.t('Candidates against the baseline')}>
+      <RaceTable race={race} />
+      <p class="footnote">
+        {l10n.t('Only a winner has been confirmed on fresh seeds.')}{' '}
+        {race.total > FOREMOST && (
+          <button type="button" class="link" onClick={() => go({ page: 'race' })}>
+            {l10n.t('See all {0} candidates', race.total.toLocaleString())}
+          </button>
+        )}
+      </p>
+    </Section>
   );
 }
 
@@ -35,7 +56,7 @@ function Caveats({ overview }: { overview: Overview }): VNode | null {
   if (lines.length === 0) return null;
   return (
     <Section title={l10n.t('How sure this is')}>
-      <ul class="caveats">
+      <ul class="points muted">
         {lines.map((line) => (
           <li key={line}>{line}</li>
         ))}

@@ -1,11 +1,13 @@
-// The top of the overview: what the run found, and what needs a person.
+// The top of the overview: what the run found, or how far it is.
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import type { Overview } from '../../src/views/contract';
 import { formatDuration } from '../../src/views/format';
-import { ActionButton, Callout, Marked } from '../parts';
+import { ActionButton } from '../actions';
+import { Marked } from '../parts';
 import { trialCount } from '../wording/candidate';
 import { headline, phaseName, runState } from '../wording/run';
+import { stopTitle } from '../wording/trouble';
 import { Activity } from './activity';
 
 interface Props {
@@ -28,7 +30,19 @@ export function Verdict({ overview, attended }: Props): VNode {
             ? l10n.t('Finished in {0}', formatDuration(overview.updated_at_ms - overview.started_at_ms))
             : phaseName(overview)}
         </span>
-        <ActionButton action="pause" />
+        {conclusion.stop && (
+          <span class="muted" title={conclusion.stop.message}>
+            {stopTitle(conclusion.stop.rule)}
+          </span>
+        )}
+        <div class="buttons">
+          {conclusion.verdict === 'confirmed' && (
+            <ActionButton action="adopt" id={conclusion.best?.candidate_id} primary />
+          )}
+          {conclusion.finalist && <ActionButton action="showDiff" id={conclusion.finalist.candidate_id} />}
+          <ActionButton action="pause" />
+          {conclusion.pause?.action !== 'grant' && <ActionButton action="finish" />}
+        </div>
       </div>
       <h1>{headline(overview)}</h1>
       {statement && <p class="statement">{statement}</p>}
@@ -45,34 +59,6 @@ function Progress({ progress }: Pick<Overview, 'progress'>): VNode {
       {expected !== null && <progress value={done} max={expected} aria-label={l10n.t('Trials done')} />}
       <span>{expected === null ? trialCount(done) : l10n.t('{0} of about {1} trials', done, expected)}</span>
       {remaining !== null && <span>{l10n.t('About {0} left', formatDuration(remaining))}</span>}
-    </div>
-  );
-}
-
-export function Alerts({ overview, attended }: Props): VNode {
-  const { status, pause, warnings, notice, caveats } = overview.conclusion;
-  const interrupted = l10n.t('Nothing is carrying out this run. It goes on from where it stopped when you resume it.');
-  return (
-    <div class="alerts">
-      {(pause || (status === 'running' && !attended)) && (
-        <Callout tone="warning" text={pause?.message ?? interrupted}>
-          <ActionButton action="resume" primary />
-        </Callout>
-      )}
-      {overview.decisions.map(({ id, text }) => (
-        <Callout key={id} tone="warning" text={l10n.t('Waits for your decision: {0}', text)} />
-      ))}
-      {caveats.holdout_disagrees.map((metric) => (
-        <Callout
-          key={metric}
-          tone="warning"
-          text={l10n.t('The holdout {0} did not follow the primary metric.', metric)}
-        />
-      ))}
-      {warnings.map(({ code, message }) => (
-        <Callout key={code} tone="warning" text={message} />
-      ))}
-      {notice && <Callout tone="muted" text={notice} />}
     </div>
   );
 }

@@ -3,14 +3,18 @@ import * as l10n from '@vscode/l10n';
 import type { CallRow } from '../../src/views/contract';
 import { busy, type Mark } from './mark';
 
-export function callSiteName(site: CallRow['call_site']): string {
+export function callSiteNames(): Record<CallRow['call_site'], string> {
   return {
     round_plan: l10n.t('Plan'),
     land: l10n.t('Implement'),
     verify: l10n.t('Review'),
     cand_analyze: l10n.t('Analyse'),
     round_reflect: l10n.t('Reflect'),
-  }[site];
+  };
+}
+
+export function callSiteName(site: CallRow['call_site']): string {
+  return callSiteNames()[site];
 }
 
 export function callState({ status, cause }: CallRow, attended: boolean): Mark {

@@ -30,6 +30,10 @@ export function phaseName({ phase, round, max_rounds }: Overview): string {
   }
 }
 
+export function metricTitle({ metric, direction }: Conclusion['primary']): string {
+  return direction === 'up' ? l10n.t('{0}, higher is better', metric) : l10n.t('{0}, lower is better', metric);
+}
+
 /** The verdict, or how things stand until there is one. */
 export function headline({ conclusion, leader }: Overview): string {
   const { verdict, finalist, baseline, primary, pause } = conclusion;

@@ -1,0 +1,92 @@
+// The candidate's learning curves over the baseline's, a plot for each objective.
+import * as l10n from '@vscode/l10n';
+import type { VNode } from 'preact';
+import type { CandidateDetail, Curve } from '../../src/views/contract';
+import { formatValue } from '../../src/views/format';
+import { Section } from '../parts';
+import { Chart, Dot, type Key, Line } from '../plot/chart';
+import { scaleOf } from '../plot/scale';
+
+type Point = [at: number, value: number];
+
+interface Drawn extends Pick<Curve, 'submission_id' | 'running'> {
+  points: Point[];
+  end: Point;
+}
+
+function drawn(curves: Curve[], metric: string, unit: string): Drawn[] {
+  return curves.flatMap((curve) => {
+    const points = curve.points.flatMap(({ at, metrics }): Point[] => {
+      const value = metrics[metric];
+      return value === undefined ? [] : [[at, value]];
+    });
+    const end = points.at(-1);
+    // Curves in different units share no axis.
+    return end && curve.unit === unit ? [{ ...curve, points, end }] : [];
+  });
+}
+
+export function Curves({ candidate: { curves, candidate_id } }: { candidate: CandidateDetail }): VNode | null {
+  const [first] = curves.candidate;
+  if (!first) return null;
+  const { unit } = first;
+  const metrics = new Set(
+    curves.candidate.flatMap(({ points }) => points.flatMap((point) => Object.keys(point.metrics))),
+  );
+  const plots = Array.from(metrics, (metric) => ({
+    metric,
+    ours: drawn(curves.candidate, metric, unit),
+    theirs: drawn(curves.baseline, metric, unit),
+  })).filter(({ ours }) => ours.some(({ points, running }) => running || points.length > 1));
+  if (plots.length === 0) return null;
+  return (
+    <Section title={l10n.t('Curves against the baseline')}>
+      <div class="columns">
+        {plots.map((plot) => (
+          <Plot key={plot.metric} {...plot} id={candidate_id} unit={unit} />
+        ))}
+      </div>
+    </Section>
+  );
+}
+
+function Plot(props: { id: string; metric: string; unit: string; ours: Drawn[]; theirs: Drawn[] }): VNode {
+  const { id, metric, unit, ours, theirs } = props;
+  const all = [...ours, ...theirs].flatMap(({ points }) => points);
+  const steps = all.map(([at]) => at);
+  const axes = {
+    x: scaleOf(steps, { margin: 0, whole: steps.every(Number.isInteger) }),
+    y: scaleOf(all.map(([, value]) => value)),
+  };
+  const ends = (curves: Drawn[]): string => curves.map(({ end }) => formatValue(end[1])).join(', ') || '–';
+  const live = ours.filter(({ running }) => running);
+  const legend: Key[] = [
+    { text: id, shape: 'line', tone: 'active' },
+    { text: l10n.t('Baseline'), shape: 'dashed', tone: 'muted' },
+  ];
+  if (live.length > 0) legend.push({ text: l10n.t('Running now'), shape: 'dot', tone: 'good' });
+  return (
+    <Chart
+      {...axes}
+      summary={l10n.t(
+        'The curves of {0} end at {1}, and those of the baseline at {2}.',
+        metric,
+        ends(ours),
+        ends(theirs),
+      )}
+      xTitle={unit}
+      yTitle={metric}
+      legend={legend}
+    >
+      {theirs.map(({ submission_id, points }) => (
+        <Line key={submission_id} {...axes} points={points} look="dashed tone-muted" />
+      ))}
+      {ours.map(({ submission_id, points, running }) => (
+        <Line key={submission_id} {...axes} points={points} look={running ? 'tone-good' : 'tone-active'} />
+      ))}
+      {live.map(({ submission_id, end }) => (
+        <Dot key={submission_id} {...axes} at={end} tone="good" title={formatValue(end[1])} />
+      ))}
+    </Chart>
+  );
+}

@@ -1,0 +1,113 @@
+// What is on record for a candidate: the gate, the trials, and the commits that tie them together.
+import * as l10n from '@vscode/l10n';
+import type { VNode } from 'preact';
+import type { CandidateDetail, GateAttempt, TrialRow } from '../../src/views/contract';
+import { formatDuration, formatValue } from '../../src/views/format';
+import { useHost } from '../host';
+import { Marked, Row, Scroller, Section } from '../parts';
+import { checkState, reviewState, stageName, trialState } from '../wording/evidence';
+
+const SHORT_COMMIT = 10;
+
+export function GateAttempts({ attempts }: { attempts: GateAttempt[] }): VNode | null {
+  if (attempts.length === 0) return null;
+  return (
+    <Section title={l10n.t('Gate')}>
+      {attempts.map(({ attempt, commit, checks, review }, place) => {
+        const failed = checks.some(({ result }) => result === 'fail') || review?.verdict === 'reject';
+        const doubted = checks.some(({ result }) => result !== 'pass');
+        const outcome = failed ? 'fail' : doubted ? 'warn' : 'pass';
+        return (
+          <details key={place} open={outcome !== 'pass' && place === attempts.length - 1}>
+            <summary>
+              {l10n.t('Attempt {0}', attempt)}{' '}
+              <Marked mark={checkState(outcome)} note={commit.slice(0, SHORT_COMMIT)} />
+            </summary>
+            <dl class="checks">
+              {checks.map(({ name, result, detail }) => (
+                <div key={name}>
+                  <dt>
+                    <code>{name}</code>
+                  </dt>
+                  <dd class="prose">
+                    <Marked mark={checkState(result)} note={detail} />
+                  </dd>
+                </div>
+              ))}
+              {review && (
+                <div>
+                  <dt>{l10n.t('Review')}</dt>
+                  <dd class="prose">
+                    <Marked
+                      mark={reviewState(review)}
+                      note={[
+                        review.rationale,
+                        ...review.concerns.map(({ check, detail }) => `${check}: ${detail}`),
+                      ].join('\n')}
+                    />
+                  </dd>
+                </div>
+              )}
+            </dl>
+          </details>
+        );
+      })}
+    </Section>
+  );
+}
+
+export function Jobs({ jobs, metric }: { jobs: TrialRow[]; metric: string }): VNode | null {
+  const attended = useHost().state.run?.attended ?? false;
+  if (jobs.length === 0) return null;
+  return (
+    <Section title={l10n.t('Trials')}>
+      <Scroller label={l10n.t('Each trial')}>
+        <table class="jobs">
+          <thead>
+            <tr>
+              <th scope="col">{l10n.t('Stage')}</th>
+              {[l10n.t('Seed'), metric, l10n.t('Time')].map((title) => (
+                <th key={title} scope="col" class="number">
+                  {title}
+                </th>
+              ))}
+              <th scope="col">{l10n.t('State')}</th>
+            </tr>
+          </thead>
+          <tbody>
+            {jobs.map(
+              ({ submission_id, stage, seed, metrics: { [metric]: value }, wall_ms, status, message, notes }) => (
+                <tr key={submission_id}>
+                  <td>{stageName(stage)}</td>
+                  <td class="number">{seed}</td>
+                  <td class="number">{value === undefined ? '–' : formatValue(value)}</td>
+                  <td class="number">{wall_ms === null ? '–' : formatDuration(wall_ms)}</td>
+                  <td class="prose">
+                    <Marked mark={trialState(status, attended)} note={[message ?? '', ...notes].join(' ').trim()} />
+                  </td>
+                </tr>
+              ),
+            )}
+          </tbody>
+        </table>
+      </Scroller>
+    </Section>
+  );
+}
+
+export function Bindings({ bindings }: Pick<CandidateDetail, 'bindings'>): VNode {
+  const commits = (...given: (string | undefined)[]): VNode => (
+    <code title={given.join(' ')}>
+      {given.flatMap((commit) => commit?.slice(0, SHORT_COMMIT) ?? []).join(', ') || '–'}
+    </code>
+  );
+  return (
+    <Section title={l10n.t('Bindings')}>
+      <Row label={l10n.t('Branched from')}>{commits(bindings.parent_binding?.commit)}</Row>
+      <Row label={l10n.t('Passed the gate')}>{commits(bindings.verify_gate?.commit)}</Row>
+      <Row label={l10n.t('Was measured')}>{commits(...bindings.trials)}</Row>
+      <Row label={l10n.t('Became the anchor')}>{commits(bindings.fold_state?.commit)}</Row>
+      <p class="footnote">{l10n.t('A result counts only for the very commit that passed the gate.')}</p>
+    </Section>
+  );
+}

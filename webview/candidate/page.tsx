@@ -1,0 +1,116 @@
+// One candidate, from its hypothesis to its last fact.
+import './style.css';
+import * as l10n from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { CandidateDetail } from '../../src/views/contract';
+import { formatGain } from '../../src/views/format';
+import { ActionButton } from '../actions';
+import { useMoving, useView } from '../host';
+import { Await, Callout, CandidateLink, Heading, Marked } from '../parts';
+import { BASELINE_ID, candidateRole, candidateState, subjectName, trialCount } from '../wording/candidate';
+import { Curves } from './curves';
+import { Diff } from './diff';
+import { Bindings, GateAttempts, Jobs } from './evidence';
+import { Timeline } from './timeline';
+
+// A running trial adds to its curve without recording a fact.
+const LIVE_MS = 2000;
+
+export function CandidatePage({ id }: { id?: string }): VNode {
+  return id && id !== BASELINE_ID ? <Candidate key={id} id={id} /> : <Foremost />;
+}
+
+/** With none chosen, the one that stands first when the page is opened. */
+function Foremost(): VNode {
+  const view = useView({ view: 'race', limit: 1 });
+  const [id, keep] = useState<string>();
+  const foremost = view.data?.finalist_id ?? view.data?.candidates[0]?.candidate_id;
+  useEffect(() => keep((kept) => kept ?? foremost), [foremost]);
+  const shown = id ?? foremost;
+  return (
+    <Await view={view}>
+      {() =>
+        shown ? (
+          <Candidate key={shown} id={shown} />
+        ) : (
+          <Heading title={l10n.t('Candidate')} note={l10n.t('No candidate yet.')} />
+        )
+      }
+    </Await>
+  );
+}
+
+function Candidate({ id }: { id: string }): VNode {
+  const view = useView({ view: 'candidate', id });
+  const isLive = view.data?.jobs.some(({ status }) => status === 'submitted');
+  useEffect(() => {
+    if (!isLive) return undefined;
+    const timer = setInterval(() => document.hidden || view.refresh(), LIVE_MS);
+    return () => clearInterval(timer);
+  }, [isLive]);
+  return (
+    <Await view={view}>
+      {(candidate) => (
+        <>
+          <Summary candidate={candidate} />
+          <Curves candidate={candidate} />
+          {candidate.diff && <Diff patch={candidate.diff} />}
+          <GateAttempts attempts={candidate.gate_attempts} />
+          <Jobs jobs={candidate.jobs} metric={candidate.primary.metric} />
+          <div class="columns">
+            <Timeline facts={candidate.timeline} />
+            <Bindings bindings={candidate.bindings} />
+          </div>
+        </>
+      )}
+    </Await>
+  );
+}
+
+function Summary({ candidate }: { candidate: CandidateDetail }): VNode {
+  const { candidate_id: id, phase, roles, parent_id, gain } = candidate;
+  const role = candidateRole(candidate, roles);
+  const state = candidateState(candidate, useMoving());
+  const rejected = phase === 'REJECTED';
+  return (
+    <section class="summary" aria-label={l10n.t('Hypothesis')}>
+      <Heading title={id}>
+        {id === roles.winner_id && <ActionButton action="adopt" id={id} primary />}
+        {candidate.commit && <ActionButton action="showDiff" id={id} />}
+        {candidate.jobs.length > 0 && <ActionButton action="showLog" id={id} />}
+        {phase === 'DONE' && id !== roles.anchor_id && <ActionButton action="setAnchor" id={id} />}
+        {phase !== 'DONE' && !rejected && <ActionButton action="cancel" id={id} />}
+      </Heading>
+      <p class="statement prose">{candidate.statement}</p>
+      <div class="facts">
+        {role && <Marked mark={role} />}
+        {!rejected && (
+          <Marked
+            mark={state}
+            note={
+              gain &&
+              l10n.t(
+                '{0} on {1}, against {2}',
+                formatGain(gain),
+                candidate.primary.metric,
+                subjectName(parent_id ?? BASELINE_ID),
+              )
+            }
+          />
+        )}
+        <span>{l10n.t('Round {0}', candidate.round)}</span>
+        <span>{trialCount(candidate.trials)}</span>
+        {parent_id && (
+          <span>
+            {l10n.t('Parent')} <CandidateLink id={parent_id} />
+          </span>
+        )}
+      </div>
+      {rejected && <Callout tone="warning" title={state.text} text={candidate.reject_detail ?? ''} />}
+      {candidate.root_cause && (
+        <Callout tone="muted" title={l10n.t('Analysis, in the words of the model')} text={candidate.root_cause} />
+      )}
+    </section>
+  );
+}

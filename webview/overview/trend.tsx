@@ -1,0 +1,64 @@
+// The best so far against the trials spent, over the baseline's noise.
+import * as l10n from '@vscode/l10n';
+import type { VNode } from 'preact';
+import type { Trend } from '../../src/views/contract';
+import { formatValue } from '../../src/views/format';
+import { Section } from '../parts';
+import { Band, Chart, Dot, Line } from '../plot/chart';
+import { scaleOf } from '../plot/scale';
+import { metricTitle } from '../wording/run';
+
+export function TrendPlot({ trend: { primary, baseline, trials, points, records } }: { trend: Trend }): VNode | null {
+  const { mean } = baseline;
+  if (mean === null || points.length === 0) return null;
+  const sd = baseline.sd ?? 0;
+  const axes = {
+    x: scaleOf([0, trials], { margin: 0, whole: true }),
+    y: scaleOf([mean - sd, mean + sd, ...[...points, ...records].map((point) => point.mean)]),
+  };
+  const best = records.at(-1);
+  const steps = records.flatMap(({ trial, mean: after }, i): [number, number][] => [
+    [trial, records[i - 1]?.mean ?? mean],
+    [trial, after],
+  ]);
+  const dot = (point: Trend['points'][number], isRecord: boolean): VNode => (
+    <Dot
+      key={point.candidate_id}
+      {...axes}
+      at={[point.trial, point.mean]}
+      tone={isRecord ? 'active' : 'muted'}
+      title={`${point.candidate_id}: ${formatValue(point.mean)}`}
+      label={point === best ? point.candidate_id : undefined}
+    />
+  );
+  const summary = best
+    ? l10n.t(
+        'The best mean went from {0} for the baseline to {1} for {2}, at trial {3} of {4}.',
+        formatValue(mean),
+        formatValue(best.mean),
+        best.candidate_id,
+        best.trial,
+        trials,
+      )
+    : l10n.t('No candidate leads the baseline.');
+  return (
+    <Section title={l10n.t('Best so far')}>
+      <Chart
+        {...axes}
+        summary={summary}
+        xTitle={l10n.t('Trials spent')}
+        yTitle={metricTitle(primary)}
+        legend={[
+          { text: l10n.t('Best mean, provisional'), shape: 'line', tone: 'active' },
+          { text: l10n.t('Candidate'), shape: 'dot', tone: 'muted' },
+          { text: l10n.t('Baseline ± one standard deviation'), shape: 'band', tone: 'muted' },
+        ]}
+      >
+        <Band y={axes.y} mean={mean} sd={sd} />
+        <Line {...axes} look="tone-active" points={[[0, mean], ...steps, [trials, best?.mean ?? mean]]} />
+        <g>{points.map((point) => dot(point, false))}</g>
+        <g>{records.map((point) => dot(point, true))}</g>
+      </Chart>
+    </Section>
+  );
+}

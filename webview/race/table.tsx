@@ -1,0 +1,160 @@
+// Arms against the baseline on one shared axis: each trial, and the interval around their mean.
+import './style.css';
+import * as l10n from '@vscode/l10n';
+import type { VNode } from 'preact';
+import type { Race, RaceRow } from '../../src/views/contract';
+import { formatGain, formatValue } from '../../src/views/format';
+import { useMoving } from '../host';
+import { CandidateLink, Marked } from '../parts';
+import { type Scale, scaleOf, tickText } from '../plot/scale';
+import { BASELINE_ID, baselineState, candidateRole, candidateState } from '../wording/candidate';
+import type { Mark } from '../wording/mark';
+
+export interface Lane {
+  id: string;
+  statement: string;
+  mean: number | null;
+  values: number[];
+  trials: number;
+  /** Over the baseline. */
+  gain: RaceRow['over_baseline'];
+  mark: Mark;
+  /** The parent that the mark compares with, unless that is the baseline. */
+  versus?: string | null;
+}
+
+export function RaceTable({ race }: { race: Race }): VNode {
+  const moving = useMoving();
+  const { baseline, primary } = race;
+  const lanes = race.candidates.map((row): Lane => {
+    const role = candidateRole(row, race);
+    const comparesElsewhere = row.verdict && row.phase !== 'REJECTED' && !role && row.parent_id !== BASELINE_ID;
+    return {
+      ...row,
+      id: row.candidate_id,
+      gain: row.over_baseline,
+      mark: role ?? candidateState(row, moving),
+      versus: comparesElsewhere ? row.parent_id : null,
+    };
+  });
+  const sign = primary.direction === 'up' ? 1 : -1;
+  const ahead = lanes.filter(
+    ({ mean }) => mean !== null && baseline.mean !== null && sign * (mean - baseline.mean) > 0,
+  );
+  lanes.splice(ahead.length, 0, {
+    ...baseline,
+    id: BASELINE_ID,
+    statement: l10n.t('The untouched code.'),
+    trials: baseline.values.length,
+    gain: null,
+    mark: baselineState(race, moving),
+  });
+  return <Lanes lanes={lanes} primary={primary} reference={baseline} />;
+}
+
+interface Reference {
+  mean: number | null;
+  sd: number | null;
+}
+
+function intervalOf({ gain }: Lane, { mean }: Reference): [number, number] | undefined {
+  return gain?.low != null && gain.high !== null && mean !== null ? [mean + gain.low, mean + gain.high] : undefined;
+}
+
+function bandOf({ mean, sd }: Reference): [number, number] | undefined {
+  return mean === null ? undefined : [mean - (sd ?? 0), mean + (sd ?? 0)];
+}
+
+export function Lanes(props: { lanes: Lane[]; primary: Race['primary']; reference: Reference }): VNode {
+  const { lanes, primary, reference } = props;
+  const plotted = lanes.flatMap((lane) => [...lane.values, ...(intervalOf(lane, reference) ?? [])]);
+  const x = scaleOf([...plotted, ...(bandOf(reference) ?? [])]);
+  return (
+    <table class="lanes">
+      <thead>
+        <tr>
+          <th scope="col">{l10n.t('Candidate')}</th>
+          <th scope="col" class="plot">
+            {primary.direction === 'up' ? l10n.t('Higher is better →') : l10n.t('← Lower is better')}
+          </th>
+          <th scope="col" class="number mean" title={primary.metric}>
+            {primary.metric}
+          </th>
+          <th scope="col" class="number gain">
+            {l10n.t('Against the baseline')}
+          </th>
+          <th scope="col" class="number trials">
+            {l10n.t('Trials')}
+          </th>
+          <th scope="col" class="state">
+            {l10n.t('State')}
+          </th>
+        </tr>
+      </thead>
+      <tbody>
+        {lanes.map((lane) => (
+          <tr key={lane.id}>
+            <th scope="row" title={lane.statement}>
+              <CandidateLink id={lane.id} /> <span class="muted">{lane.statement}</span>
+            </th>
+            <td class="plot">
+              <Trials lane={lane} reference={reference} x={x} />
+            </td>
+            <td class="number mean">{lane.mean === null ? '–' : aligned(lane.mean)}</td>
+            <td class="number gain">{lane.gain && formatGain(lane.gain)}</td>
+            <td class="number trials">{lane.trials}</td>
+            <td class="state">
+              <Marked mark={lane.mark} note={lane.versus && l10n.t('vs {0}', lane.versus)} />
+            </td>
+          </tr>
+        ))}
+      </tbody>
+      {plotted.length > 0 && (
+        <tfoot aria-hidden="true">
+          <tr>
+            <td />
+            <td class="plot">
+              <svg aria-hidden="true">
+                {x.ticks.map((tick) => (
+                  <text key={tick} x={`${x.at(tick)}%`} y="14" text-anchor="middle">
+                    {tickText(tick)}
+                  </text>
+                ))}
+              </svg>
+            </td>
+          </tr>
+        </tfoot>
+      )}
+    </table>
+  );
+}
+
+/** With its trailing zeros, so that a column of them lines up. */
+function aligned(value: number): string {
+  return Math.abs(value) < 1000 ? value.toPrecision(4) : formatValue(value);
+}
+
+function Trials({ lane, reference, x }: { lane: Lane; reference: Reference; x: Scale }): VNode {
+  const at = (value: number): string => `${x.at(value)}%`;
+  const [band, interval] = [bandOf(reference), intervalOf(lane, reference)];
+  const span = ([low, high]: [number, number]) => ({ x: at(low), width: `${x.at(high) - x.at(low)}%` });
+  const values = lane.values.map(formatValue).join(', ');
+  return (
+    <svg
+      role="img"
+      aria-label={values ? l10n.t('Trials: {0}', values) : l10n.t('No trial counts.')}
+      class={`tone-${lane.mark.tone}`}
+    >
+      {band && reference.mean !== null && (
+        <g class="band">
+          <rect {...span(band)} height="100%" />
+          <line x1={at(reference.mean)} x2={at(reference.mean)} y2="100%" />
+        </g>
+      )}
+      {interval && <rect class="interval" {...span(interval)} y="27%" height="46%" rx="3" />}
+      {lane.values.map((value, trial) => (
+        <circle key={trial} cx={at(value)} cy="50%" r="3" />
+      ))}
+    </svg>
+  );
+}

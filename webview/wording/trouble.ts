@@ -1,0 +1,49 @@
+// Why a run paused, stopped or warns. The engine's own message, in English, stands below each as the detail.
+import * as l10n from '@vscode/l10n';
+import type { Pause } from '../../src/core/facts';
+import type { Action } from '../contract';
+
+export function pauseTitle(reason: Pause['reason']): string {
+  return {
+    requested: l10n.t('Paused on request'),
+    baseline_failed: l10n.t('A baseline trial failed'),
+    not_reproduced: l10n.t('The published number was not reproduced'),
+    budget: l10n.t('The budget for the search is spent'),
+    trial_lost: l10n.t('A trial keeps getting lost'),
+    links_changed: l10n.t('Linked data has changed'),
+    outage: l10n.t('The model has been unavailable for an hour'),
+    call_failed: l10n.t('A call to the model keeps failing'),
+    missing_program: l10n.t('A program is missing'),
+    disk_full: l10n.t('The disk is full'),
+    fault: l10n.t('Something needs mending'),
+  }[reason];
+}
+
+export function stopTitle(rule: string): string {
+  const titles: Record<string, string> = {
+    max_rounds: l10n.t('The search ran all its rounds'),
+    max_no_improvement_rounds: l10n.t('The search stopped improving'),
+    consecutive_empty_rounds: l10n.t('Several rounds in a row measured nothing'),
+    max_wall_hours: l10n.t('The search ran out of time'),
+    max_windows: l10n.t('A series reached its longest length'),
+    budget: l10n.t('The budget for the search is spent'),
+    proposals_exhausted: l10n.t('Every proposal was tried'),
+    finish: l10n.t('The search was finished on request'),
+  };
+  return titles[rule] ?? l10n.t('The search has stopped');
+}
+
+export function warningOf(code: string): { title: string; remedy?: Action } {
+  const inConfig = (title: string) => ({ title, remedy: 'openConfig' as const });
+  if (code.startsWith('doctor:')) return inConfig(l10n.t('A check before the run raised a doubt'));
+  const warnings = new Map<string, { title: string; remedy?: Action }>([
+    ['config_invalid', inConfig(l10n.t('The config has an error'))],
+    ['frozen_key_edited', inConfig(l10n.t('An edit to the config does not apply to this run'))],
+    ['guardrail_unmeasured', inConfig(l10n.t('The guardrail metric is not measured'))],
+    ['metric_disagreement', inConfig(l10n.t('The config names two different metrics'))],
+    ['seed_has_no_effect', inConfig(l10n.t('The seed has no effect'))],
+    ['limit_too_small', { title: l10n.t('The budget is too small'), remedy: 'grant' }],
+    ['uncommitted', { title: l10n.t('Uncommitted changes are not measured') }],
+  ]);
+  return warnings.get(code) ?? { title: l10n.t('Warning') };
+}
