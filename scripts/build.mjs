@@ -3,6 +3,7 @@ import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { build } from 'esbuild';
 import { licenses } from './licenses.mjs';
 import { writeSchema } from './schema.mjs';
+import { translations } from './translations.mjs';
 
 const debugging = Boolean(process.env.REPRISE_SOURCE_MAPS);
 const node = { platform: 'node', format: 'cjs', target: 'node20', mainFields: ['module', 'main'] };
@@ -28,8 +29,9 @@ async function bundle(name) {
     ...options,
   });
   const notices = { path: `dist/${name}.licenses.txt`, contents: licenses(Object.keys(metafile.inputs)) };
+  const translated = name === 'extension' ? translations() : [];
   // A run in progress starts these files at any moment, so it must never meet half of one.
-  for (const { path, contents } of [...outputFiles, notices]) {
+  for (const { path, contents } of [...outputFiles, notices, ...translated]) {
     const temporary = `${path}.${process.pid}.tmp`;
     await writeFile(temporary, contents, { mode: path.endsWith('cli.js') ? 0o755 : 0o644 });
     await rename(temporary, path);

@@ -1,14 +1,17 @@
 // The dashboard's panel, and the host's side of its channel.
 import * as vscode from 'vscode';
-import type { HostMessage, PageMessage, Query, Reply } from '../../webview/contract';
+import type { HostMessage, PageMessage, Place, Query, Reply } from '../../webview/contract';
 import { messageOf } from '../system/errors';
-import { view } from '../views/view';
+import { answer } from '../views/view';
 import type { Session } from './session';
 
 const VIEW_TYPE = 'reprise.dashboard';
 
 export class Dashboard implements vscode.Disposable {
   private panel: vscode.WebviewPanel | undefined;
+  /** Where to go once the page is ready. */
+  private destination: Place | undefined;
+  private announce = (): void => {};
   private readonly serializer = vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
     deserializeWebviewPanel: async (panel) => this.adopt(panel),
   });
@@ -18,15 +21,15 @@ export class Dashboard implements vscode.Disposable {
     private readonly session: Session,
   ) {}
 
-  open(): void {
-    if (this.panel) this.panel.reveal();
-    else
-      this.adopt(
-        vscode.window.createWebviewPanel(VIEW_TYPE, 'Reprise', vscode.ViewColumn.Active, {
-          retainContextWhenHidden: true,
-          enableFindWidget: true,
-        }),
-      );
+  open(destination?: Place, preserveFocus = false): void {
+    this.destination = destination;
+    if (this.panel) this.panel.reveal(undefined, preserveFocus);
+    else {
+      const column = { viewColumn: vscode.ViewColumn.Active, preserveFocus };
+      const options = { retainContextWhenHidden: true, enableFindWidget: true };
+      this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, 'Reprise', column, options));
+    }
+    this.announce();
   }
 
   /** The panel is left open, for the editor to bring back after a reload. */
@@ -42,8 +45,12 @@ export class Dashboard implements vscode.Disposable {
     const post = (message: HostMessage): void => void webview.postMessage(message);
     let ready = false;
     const announce = (): void => {
-      if (ready && panel.visible && this.session.restored) post({ type: 'changed', state: this.session.state });
+      if (!ready || !panel.visible || !this.session.restored) return;
+      post({ type: 'changed', state: this.session.state });
+      if (this.destination) post({ type: 'navigate', ...this.destination });
+      this.destination = undefined;
     };
+    this.announce = announce;
 
     const subscriptions = vscode.Disposable.from(
       this.session.onDidChange(announce),
@@ -61,11 +68,12 @@ export class Dashboard implements vscode.Disposable {
             );
           case 'action':
             if (this.session.state.actions.includes(message.action))
-              vscode.commands.executeCommand(`reprise.${message.action}`);
+              vscode.commands.executeCommand(`reprise.${message.action}`, message.id);
         }
       }),
     );
     panel.onDidDispose(() => {
+      ready = false;
       subscriptions.dispose();
       this.panel = undefined;
     });
@@ -79,7 +87,7 @@ export class Dashboard implements vscode.Disposable {
   private async answer(query: Query): Promise<Reply<Query>> {
     const source = this.session.run?.source;
     if (!source) throw new Error(vscode.l10n.t('There is no run yet.'));
-    return query.view === 'call' ? view(source, 'call', query.id) : view(source, query.view);
+    return answer(source, query);
   }
 }
 

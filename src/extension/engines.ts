@@ -1,9 +1,12 @@
 // The runs that this window ticks. They are remembered, so that a reload goes on with them.
+import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
+import type { Host } from '../agents/host';
 import type { Engine } from '../engine/engine';
 import { type StartRequest, startRun } from '../operations/run';
 import { lockHolder, WorkspaceLockedError } from '../store/lock';
+import { UsageError } from '../system/errors';
 import type { Faults } from './faults';
 
 const STATE_KEY = 'ticking';
@@ -17,14 +20,17 @@ export interface Remembered {
 }
 
 export class Engines {
-  private readonly ticking = new Map<string, { engine: Engine; ended: Promise<void> }>();
+  private readonly ticking = new Map<string, { engine: Engine; release: AbortController; ended: Promise<void> }>();
   private readonly stopping = new AbortController();
   private readonly ends = new vscode.EventEmitter<string>();
   /** Gives the folder of a run that this window no longer ticks. */
   readonly onDidEnd = this.ends.event;
+  private readonly changes = new vscode.EventEmitter<{ cwd: string; engine: Engine }>();
+  readonly onDidChange = this.changes.event;
 
   constructor(
     private readonly memory: vscode.Memento,
+    private readonly host: Host,
     private readonly faults: Faults,
   ) {}
 
@@ -39,18 +45,30 @@ export class Engines {
   /** Sees to it that the folder's run is carried out: here, unless another process already does it. */
   async start(request: StartRequest): Promise<void> {
     const { cwd } = request;
-    // A run is seen to be finished a moment before its engine has let go of it.
-    if (request.fresh) await this.ticking.get(cwd)?.ended;
-    if (this.ticking.has(cwd)) return;
+    const current = this.ticking.get(cwd);
+    if (current) {
+      const { workspace, state } = current.engine;
+      if (!request.fresh && resolve(cwd, request.workspace ?? workspace) === workspace) return;
+      // Two runs at once would share the machine, and slow each other's trials.
+      if (!state.outcome && !state.pause) {
+        throw new UsageError(vscode.l10n.t('Another run is under way in this folder. Pause or finish it first.'));
+      }
+      if (!state.outcome) current.release.abort();
+      await current.ended;
+    }
     this.faults.clear();
     let engine: Engine;
     try {
-      engine = await startRun(request);
+      engine = await startRun({ ...request, host: this.host });
     } catch (error) {
       if (error instanceof WorkspaceLockedError) return;
       throw error;
     }
-    this.ticking.set(cwd, { engine, ended: this.tick(cwd, engine) });
+    const release = new AbortController();
+    const announce = (): void => this.changes.fire({ cwd, engine });
+    engine.onChange(announce);
+    announce();
+    this.ticking.set(cwd, { engine, release, ended: this.tick(cwd, engine, release.signal) });
     await this.remember(cwd, { cwd, workspace: engine.workspace, pid: process.pid });
   }
 
@@ -70,9 +88,9 @@ export class Engines {
     await Promise.all([...this.ticking.values()].map(({ ended }) => ended));
   }
 
-  private async tick(cwd: string, engine: Engine): Promise<void> {
+  private async tick(cwd: string, engine: Engine, released: AbortSignal): Promise<void> {
     const { signal } = this.stopping;
-    await engine.run({ signal, wait: true }).catch(this.faults.report);
+    await engine.run({ signal: AbortSignal.any([signal, released]), wait: true }).catch(this.faults.report);
     this.ticking.delete(cwd);
     if (signal.aborted) return;
     this.ends.fire(cwd);

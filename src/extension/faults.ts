@@ -1,23 +1,38 @@
+import { basename } from 'node:path';
 import * as vscode from 'vscode';
+import { coalesce } from '../../webview/coalesce';
+import { CONFIG_NAME } from '../config/locate';
 import { ConfigError, type Problem } from '../config/problems';
+import { requireConfig } from '../operations/workspace';
 import { messageOf, UsageError } from '../system/errors';
+import { Dismissed, notify } from './ask';
+import { projects } from './projects';
 
 /** Shows what went wrong, with its cause. A config's problems also go to their lines, in the Problems panel. */
 export class Faults implements vscode.Disposable {
   private readonly diagnostics = vscode.languages.createDiagnosticCollection('reprise');
-  // Saving a file is taken as an attempt to mend it; the next start checks again.
-  private readonly saves = vscode.workspace.onDidSaveTextDocument(({ uri }) => this.diagnostics.delete(uri));
+  private readonly subscriptions: vscode.Disposable;
+
+  constructor(private readonly output: vscode.OutputChannel) {
+    const check = coalesce(() => this.checkConfigs().catch(this.report));
+    const checkFor = ({ uri }: vscode.TextDocument): void => {
+      if (basename(uri.path) === CONFIG_NAME || this.diagnostics.has(uri)) check();
+    };
+    this.subscriptions = vscode.Disposable.from(
+      vscode.workspace.onDidOpenTextDocument(checkFor),
+      vscode.workspace.onDidSaveTextDocument(checkFor),
+      this.diagnostics,
+    );
+    vscode.workspace.textDocuments.forEach(checkFor);
+  }
 
   readonly report = (error: unknown): void => {
-    if (!(error instanceof UsageError)) console.error(error);
-    const message = withoutLinks(messageOf(error));
-    if (!(error instanceof ConfigError)) return void vscode.window.showErrorMessage(message);
-
-    this.clear();
-    this.diagnostics.set(error.problems.map((problem) => [vscode.Uri.file(problem.file), [diagnostic(problem)]]));
-    vscode.window.showErrorMessage(message, vscode.l10n.t('Show Problems')).then((chosen) => {
-      if (chosen) vscode.commands.executeCommand('workbench.actions.view.problems');
-    });
+    if (error instanceof Dismissed) return;
+    const isUnforeseen = error instanceof Error && !(error instanceof UsageError);
+    this.output.appendLine((isUnforeseen && error.stack) || messageOf(error));
+    if (!(error instanceof ConfigError)) return void notify('Error', messageOf(error));
+    this.mark(error.problems);
+    notify('Error', error.message, { [vscode.l10n.t('Show Problems')]: ['workbench.actions.view.problems'] });
   };
 
   clear(): void {
@@ -25,8 +40,24 @@ export class Faults implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.saves.dispose();
-    this.diagnostics.dispose();
+    this.subscriptions.dispose();
+  }
+
+  /** Finds what the schema cannot, such as a primary metric that is no objective. */
+  private async checkConfigs(): Promise<void> {
+    const problems: Problem[] = [];
+    for (const cwd of projects()) {
+      await requireConfig({ cwd }).catch((error) => {
+        if (error instanceof ConfigError) problems.push(...error.problems);
+        else if (!(error instanceof UsageError)) throw error;
+      });
+    }
+    this.mark(problems);
+  }
+
+  private mark(problems: Problem[]): void {
+    this.clear();
+    this.diagnostics.set(problems.map((problem) => [vscode.Uri.file(problem.file), [diagnostic(problem)]]));
   }
 }
 
@@ -38,9 +69,4 @@ function diagnostic({ line, key, message }: Problem): vscode.Diagnostic {
   );
   result.source = 'Reprise';
   return result;
-}
-
-/** A notification turns `[text](command:…)` into a link, and has no way to escape one. */
-function withoutLinks(text: string): string {
-  return text.replaceAll('](', '] (');
 }

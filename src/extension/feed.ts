@@ -9,6 +9,8 @@ const LOCK_POLL_MS = 2000;
 
 export interface Feed {
   source: RunSource;
+  /** Reads what has been written, without waiting to be told of it. */
+  refresh(): Promise<unknown>;
   /** Whether any process is carrying out the run. */
   isAttended(): Promise<boolean>;
   /** Calls `onChange` whenever either may have changed, until the returned function is called. */
@@ -16,13 +18,19 @@ export interface Feed {
 }
 
 export function engineFeed(engine: Engine): Feed {
-  return { source: engine, isAttended: async () => true, watch: (onChange) => engine.onChange(onChange) };
+  return {
+    source: engine,
+    refresh: async () => {},
+    isAttended: async () => true,
+    watch: (onChange) => engine.onChange(onChange),
+  };
 }
 
 export async function readerFeed(workspace: string): Promise<Feed> {
   const reader = await openReader(workspace);
   return {
     source: reader,
+    refresh: () => reader.refresh(),
     isAttended: async () => (await lockHolder(workspace)) !== undefined,
     watch(onChange, onError) {
       const unwatch = reader.watch(onChange, onError);

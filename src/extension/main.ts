@@ -1,11 +1,17 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
-import { registerCommands } from './commands';
+import { provideBlobs } from './commands/diff';
+import { Logs } from './commands/log';
+import { registerCommands } from './commands/register';
 import { Dashboard } from './dashboard';
 import { Engines } from './engines';
 import { Faults } from './faults';
+import { storedKeys } from './keys';
+import { editorModel } from './languageModel';
+import { announceRuns } from './notices';
 import { Session } from './session';
-import { CandidateTree } from './tree';
+import { showStatus } from './status';
+import { CandidateTree } from './tree/provider';
 
 /** What the tests in the extension host look at. */
 export interface Parts {
@@ -19,12 +25,25 @@ export function activate(context: vscode.ExtensionContext): Parts {
   // The wording that the tree shares with the dashboard cannot use `vscode.l10n`.
   l10n.config({ contents: vscode.l10n.bundle ?? {} });
 
-  const faults = new Faults();
-  engines = new Engines(context.workspaceState, faults);
+  const host = { languageModel: editorModel(), secrets: () => storedKeys(context.secrets) };
+  const output = vscode.window.createOutputChannel('Reprise', 'log');
+  const faults = new Faults(output);
+  engines = new Engines(context.workspaceState, host, faults);
   const session = new Session(context, engines, faults);
-  const tree = new CandidateTree(session, faults);
+  const tree = new CandidateTree(session);
   const dashboard = new Dashboard(context.extensionUri, session);
-  context.subscriptions.push(registerCommands(session, dashboard, faults), dashboard, tree, session, faults);
+  context.subscriptions.push(
+    registerCommands({ context, output, faults, session, tree, dashboard }),
+    showStatus(session, output),
+    announceRuns(session, engines),
+    provideBlobs(),
+    new Logs(host),
+    dashboard,
+    tree,
+    session,
+    faults,
+    output,
+  );
   session.restore().catch(faults.report);
   return { session, tree };
 }

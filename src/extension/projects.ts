@@ -1,30 +1,34 @@
 // The open folders that hold a reprise.json.
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import { coalesce } from '../../webview/coalesce';
 import { CONFIG_NAME } from '../config/locate';
 import { runDirectories } from '../engine/runs';
 import { watchDirectory } from '../store/watch';
 import { UsageError } from '../system/errors';
+import { pickIfSeveral } from './ask';
 
+/** The extension runs where the files are, so in a remote window these are paths of the remote machine. */
 function openFolders(): string[] {
-  return (vscode.workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
+  return (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) => (uri.scheme === 'file' ? [uri.fsPath] : []));
 }
 
 export function projects(): string[] {
   return openFolders().filter((folder) => existsSync(join(folder, CONFIG_NAME)));
 }
 
-/** The folder to start a run in. Undefined if the person declines to choose among several. */
-export async function pickProject(): Promise<string | undefined> {
+export function pickFolder(folders = openFolders()): Promise<string> {
+  if (folders.length === 0) throw new UsageError(vscode.l10n.t('Open a folder first, or try Reprise: Run Demo.'));
+  const choices = folders.map((folder) => ({ value: folder, label: basename(folder), description: folder }));
+  return pickIfSeveral(vscode.l10n.t('In which folder?'), choices);
+}
+
+/** The folder that a command was given, or else one with a config. Without any, the engine says what is missing. */
+export async function pickProject(named?: unknown): Promise<string> {
+  if (named instanceof vscode.Uri) return named.fsPath;
   const found = projects();
-  if (found.length > 1)
-    return vscode.window.showQuickPick(found, { title: vscode.l10n.t('Start a run in which folder?') });
-  // Without a config the engine says what is missing.
-  const folder = found[0] ?? openFolders()[0];
-  if (!folder) throw new UsageError(vscode.l10n.t('Open a folder that has a reprise.json, or try Reprise: Run Demo.'));
-  return folder;
+  return pickFolder(found.length > 0 ? found : undefined);
 }
 
 /** Calls `onEvent` with a project when a run has appeared in it, or gone. */

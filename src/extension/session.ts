@@ -1,21 +1,28 @@
-// Which run this window shows: the one last started in it, or the last to appear in one of its folders.
+// Which run this window shows: the one last started or chosen in it, or the last to appear in one of its folders.
+import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
 import type { HostState } from '../../webview/contract';
 import { CONFIG_NAME } from '../config/locate';
+import { runDirectories } from '../engine/runs';
 import { createDemo } from '../operations/demo';
 import { findWorkspace, type Place } from '../operations/workspace';
 import { openReader } from '../store/reader';
 import { UsageError } from '../system/errors';
-import { view } from '../views/view';
 import type { Engines, Remembered } from './engines';
 import type { Faults } from './faults';
 import { engineFeed, readerFeed } from './feed';
 import { projects, watchProjects } from './projects';
 import { ShownRun } from './shownRun';
+import { present } from './text';
 
 const DEMO_KEY = 'demo';
+
+export interface RunAddress {
+  cwd: string;
+  workspace: string;
+}
 
 export class Session implements vscode.Disposable {
   run: ShownRun | undefined;
@@ -38,7 +45,32 @@ export class Session implements vscode.Disposable {
     const { run } = this;
     return run?.overview
       ? { run: { workspace: run.source.workspace, name: run.name, attended: run.attended }, actions: run.actions }
-      : { run: null, actions: ['runDemo', 'startRun'] };
+      : { run: null, actions: ['runDemo', 'setUp', 'startRun'] };
+  }
+
+  requireRun(): ShownRun {
+    if (!this.run?.overview) throw new UsageError(vscode.l10n.t('There is no run yet.'));
+    return this.run;
+  }
+
+  nameOf({ cwd, workspace }: RunAddress): string {
+    return cwd === this.demo
+      ? vscode.l10n.t('Demo')
+      : vscode.l10n.t('{0}, run {1}', basename(cwd), basename(workspace));
+  }
+
+  /** Every folder's runs, newest first, and the demo. */
+  async runs(): Promise<(RunAddress & { name: string })[]> {
+    const runs: RunAddress[] = [];
+    for (const cwd of [...projects(), ...present(this.demo)]) {
+      const workspaces = new Set(present(await this.find(cwd), ...(await runDirectories(cwd)).reverse()));
+      for (const workspace of workspaces) if (existsSync(workspace)) runs.push({ cwd, workspace });
+    }
+    return runs.map((run) => ({ ...run, name: this.nameOf(run) }));
+  }
+
+  switchTo({ cwd, workspace }: RunAddress): Promise<void> {
+    return this.inTurn(() => this.show(cwd, workspace));
   }
 
   /** Shows what there is to show, goes on with the runs that this window was ticking, and looks out for new ones. */
@@ -46,8 +78,11 @@ export class Session implements vscode.Disposable {
     this.subscriptions.push(watchProjects((cwd) => this.inTurn(() => this.notice(cwd)).catch(this.faults.report)));
     return this.inTurn(async () => {
       const { remembered } = this.engines;
-      const demo = this.demo ? [this.demo] : [];
-      for (const cwd of new Set([...remembered.map(({ cwd }) => cwd).reverse(), ...projects(), ...demo])) {
+      for (const cwd of new Set([
+        ...remembered.map(({ cwd }) => cwd).reverse(),
+        ...projects(),
+        ...present(this.demo),
+      ])) {
         if (!this.run) await this.show(cwd).catch(this.faults.report);
       }
       this.restored = true;
@@ -61,12 +96,19 @@ export class Session implements vscode.Disposable {
     return this.inTurn(() => this.startIn(cwd));
   }
 
+  compare(cwd: string, refs: string[]): Promise<void> {
+    return this.inTurn(async () => {
+      await this.engines.start({ cwd, refs, fresh: true });
+      await this.show(cwd);
+    });
+  }
+
   /** Starts a new demo, in the extension's own storage, unless one is under way. */
   startDemo(): Promise<void> {
     return this.inTurn(async () => {
       const { demo, context } = this;
       const engine = demo && this.engines.of(demo);
-      if (engine && !(await isFinished(engine.workspace))) return this.show(demo);
+      if (engine && !engine.state.outcome) return this.show(demo);
       await mkdir(context.globalStorageUri.fsPath, { recursive: true });
       const directory = await mkdtemp(join(context.globalStorageUri.fsPath, 'demo-'));
       await createDemo(directory);
@@ -77,7 +119,7 @@ export class Session implements vscode.Disposable {
 
   /** Sees to it that the shown run is carried out. Never starts a new one. */
   attend(run: ShownRun): Promise<void> {
-    return this.inTurn(() => this.carryOn(run.cwd, run.source.workspace));
+    return this.inTurn(() => this.carryOn({ cwd: run.place.cwd, workspace: run.source.workspace }));
   }
 
   dispose(): void {
@@ -99,21 +141,25 @@ export class Session implements vscode.Disposable {
   private async takeUp(entry: Remembered): Promise<void> {
     if (!(await this.engines.awaitHandover(entry))) return;
     await this.inTurn(async () => {
-      if (!this.engines.of(entry.cwd)) await this.engines.forget(entry.cwd);
-      await this.carryOn(entry.cwd, entry.workspace);
+      if (this.engines.of(entry.cwd)) return;
+      await this.engines.forget(entry.cwd);
+      // A run that was started meanwhile has taken its place.
+      if ((await this.find(entry.cwd)) === entry.workspace) await this.carryOn(entry);
     });
   }
 
-  private async carryOn(cwd: string, workspace: string): Promise<void> {
-    if (this.engines.of(cwd) || (await this.find(cwd)) !== workspace || (await isFinished(workspace))) return;
-    await this.engines.start(this.place(cwd));
-    if (this.run?.cwd === cwd) await this.show(cwd);
+  private async carryOn({ cwd, workspace }: RunAddress): Promise<void> {
+    if (this.engines.of(cwd)?.workspace === workspace || !existsSync(workspace) || (await isFinished(workspace)))
+      return;
+    await this.engines.start({ ...this.place(cwd), workspace });
+    if (this.run?.source.workspace === workspace) await this.show(cwd, workspace);
   }
 
   /** Follows a run that was started elsewhere, and lets go of one that was deleted. */
   private async notice(cwd: string): Promise<void> {
     const workspace = await this.find(cwd);
-    if (workspace ? workspace !== this.run?.source.workspace : this.run?.cwd === cwd) await this.show(cwd);
+    if (workspace ? workspace !== this.run?.source.workspace : this.run?.place.cwd === cwd)
+      await this.show(cwd, workspace);
   }
 
   /** The demo names its config and workspace, so that no variable of the environment can point it at the person's. */
@@ -131,11 +177,11 @@ export class Session implements vscode.Disposable {
     }
   }
 
-  /** Shows the folder's newest run, or none if it has none that opens. */
-  private async show(cwd: string): Promise<void> {
+  /** Shows a run of the folder: by default the one ticked here, else its newest. None if that does not open. */
+  private async show(cwd: string, workspace = this.engines.of(cwd)?.workspace): Promise<void> {
     let run: ShownRun | undefined;
     try {
-      run = await this.open(cwd);
+      run = await this.open(cwd, workspace ?? (await this.find(cwd)));
     } finally {
       this.run?.dispose();
       this.run = run;
@@ -147,16 +193,11 @@ export class Session implements vscode.Disposable {
     }
   }
 
-  private async open(cwd: string): Promise<ShownRun | undefined> {
+  private async open(cwd: string, workspace: string | undefined): Promise<ShownRun | undefined> {
+    if (!workspace) return undefined;
     const engine = this.engines.of(cwd);
-    const workspace = await this.find(cwd);
-    const feed = engine ? engineFeed(engine) : workspace && (await readerFeed(workspace));
-    if (!feed) return undefined;
-    const name =
-      cwd === this.demo
-        ? vscode.l10n.t('Demo')
-        : vscode.l10n.t('{0}, run {1}', basename(cwd), basename(feed.source.workspace));
-    const run = new ShownRun(cwd, name, feed);
+    const feed = engine?.workspace === workspace ? engineFeed(engine) : await readerFeed(workspace);
+    const run = new ShownRun(this.place(cwd), this.nameOf({ cwd, workspace }), feed);
     await run.update();
     return run;
   }
@@ -164,7 +205,9 @@ export class Session implements vscode.Disposable {
   /** For when a feed has ended or failed. A fault that lasts is met again here, and reported once. */
   private reopen(cwd: string): void {
     this.inTurn(async () => {
-      if (this.run?.cwd === cwd) await this.show(cwd);
+      if (this.run?.place.cwd !== cwd) return;
+      const { workspace } = this.run.source;
+      await this.show(cwd, existsSync(workspace) ? workspace : undefined);
     }).catch(this.faults.report);
   }
 
@@ -177,5 +220,5 @@ export class Session implements vscode.Disposable {
 }
 
 async function isFinished(workspace: string): Promise<boolean> {
-  return (await view(await openReader(workspace), 'conclusion')).data?.status === 'finished';
+  return Boolean((await openReader(workspace)).state?.outcome);
 }

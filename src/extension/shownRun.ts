@@ -3,9 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type * as vscode from 'vscode';
 import { coalesce } from '../../webview/coalesce';
 import type { Action } from '../../webview/contract';
+import type { State } from '../core/state';
+import { repositoryOf } from '../engine/basis';
+import { type Place, requireConfig } from '../operations/workspace';
 import type { RunSource } from '../store/history';
 import type { Overview } from '../views/contract';
 import { view } from '../views/view';
+import { runActions } from './applies';
 import type { Feed } from './feed';
 
 // Facts come in bursts; the first shows at once, and the rest of a burst together.
@@ -15,11 +19,12 @@ export class ShownRun implements vscode.Disposable {
   /** Null before the first fact. */
   overview: Overview | null = null;
   attended = false;
+  actions: Action[] = [];
   private cursor = -1;
   private unwatch: (() => void) | undefined;
 
   constructor(
-    readonly cwd: string,
+    readonly place: Place,
     readonly name: string,
     private readonly feed: Feed,
   ) {}
@@ -28,14 +33,29 @@ export class ShownRun implements vscode.Disposable {
     return this.feed.source;
   }
 
+  /** Only for a run that has an `overview`. */
+  get state(): State {
+    return this.source.state as State;
+  }
+
   /** Whether new work is being started. */
   get moving(): boolean {
     return this.attended && this.overview?.conclusion.status === 'running';
   }
 
-  get actions(): Action[] {
-    if (this.overview?.conclusion.status === 'finished') return ['startRun'];
-    return this.moving ? ['pause'] : ['resume'];
+  /** A pause counts, unless the person asked for it. */
+  get decisionsWaiting(): number {
+    if (!this.overview || this.state.outcome) return 0;
+    const { decisions, conclusion } = this.overview;
+    return decisions.length + Number(conclusion.pause !== null && conclusion.pause.reason !== 'requested');
+  }
+
+  async repository(): Promise<string> {
+    return repositoryOf(this.source.workspace, await requireConfig(this.place), this.state.settings);
+  }
+
+  async refresh(): Promise<void> {
+    await this.feed.refresh();
   }
 
   /** Reads the run again, and says whether anything has changed. */
@@ -45,6 +65,7 @@ export class ShownRun implements vscode.Disposable {
     const { data, cursor } = await view(this.source, 'overview');
     this.overview = data;
     this.attended = attended;
+    this.actions = data ? runActions(this.state, attended) : [];
     this.cursor = cursor;
     return true;
   }

@@ -1,0 +1,53 @@
+// Pickers, input boxes and notifications, each of which shows its text as text.
+import * as vscode from 'vscode';
+import { withoutIcons, withoutLinks } from './text';
+
+/** The person dismissed a picker. It ends the command, and is not reported. */
+export class Dismissed extends Error {}
+
+export interface Choice<T> {
+  value: T;
+  label: string;
+  description?: string;
+  detail?: string;
+}
+
+const PICKING = { matchOnDescription: true, matchOnDetail: true, ignoreFocusOut: true };
+
+function itemOf<T>({ value, label, description = '', detail = '' }: Choice<T>) {
+  return { value, label: withoutIcons(label), description: withoutIcons(description), detail: withoutIcons(detail) };
+}
+
+function given<T>(answer: T | undefined): T {
+  if (answer === undefined) throw new Dismissed();
+  return answer;
+}
+
+export async function pick<T>(title: string, choices: Choice<T>[], token?: vscode.CancellationToken): Promise<T> {
+  return given(await vscode.window.showQuickPick(choices.map(itemOf), { title, ...PICKING }, token)).value;
+}
+
+/** Asks only if there is more than one. */
+export async function pickIfSeveral<T>(title: string, choices: Choice<T>[]): Promise<T> {
+  const [only, second] = choices;
+  return only && !second ? only.value : pick(title, choices);
+}
+
+export async function pickSome<T>(title: string, choices: Choice<T>[]): Promise<T[]> {
+  const picked = await vscode.window.showQuickPick(choices.map(itemOf), { title, ...PICKING, canPickMany: true });
+  return given(picked?.length ? picked : undefined).map(({ value }) => value);
+}
+
+export async function input(options: vscode.InputBoxOptions): Promise<string> {
+  return given((await vscode.window.showInputBox({ ignoreFocusOut: true, ...options }))?.trim() || undefined);
+}
+
+/** Each offer is a button's label, and the command that it runs, with arguments. */
+export type Offers = Record<string, [command: string, ...args: unknown[]]>;
+
+export function notify(level: 'Information' | 'Warning' | 'Error', message: string, offers: Offers = {}): void {
+  vscode.window[`show${level}Message`](withoutLinks(message), ...Object.keys(offers)).then((chosen) => {
+    const offer = chosen && offers[chosen];
+    if (offer) vscode.commands.executeCommand(...offer);
+  });
+}

@@ -1,0 +1,47 @@
+// Places an intent, and sees to it that the person learns what became of it.
+import * as vscode from 'vscode';
+import type { Intent } from '../../core/intent';
+import { intentOutcome, placeIntent } from '../../operations/intents';
+import { notify } from '../ask';
+import type { Session } from '../session';
+import type { ShownRun } from '../shownRun';
+
+export type Fields = { kind: Intent['kind']; [field: string]: unknown };
+
+const ACKNOWLEDGED_MS = 4000;
+
+/** Returns once the intent is answered, or nothing is there to answer it. A later refusal is still reported. */
+export async function send(session: Session, { source: { workspace } }: ShownRun, fields: Fields): Promise<void> {
+  const { intent_id } = await placeIntent(workspace, fields);
+  const shown = (): ShownRun | undefined => (session.run?.source.workspace === workspace ? session.run : undefined);
+  const outcome = () => {
+    const run = shown();
+    return run && intentOutcome(run.source, intent_id);
+  };
+  await shown()?.refresh();
+  until(session, outcome).then(({ status, reason }) => {
+    if (status === 'refused') notify('Error', vscode.l10n.t('The run refused: {0}', reason ?? ''));
+    else vscode.window.setStatusBarMessage(vscode.l10n.t('The run has applied it.'), ACKNOWLEDGED_MS);
+  });
+
+  await until(session, () => outcome() || !shown()?.attended);
+  const run = shown();
+  if (outcome() || !run) return;
+  if (run.state.outcome) return notify('Error', vscode.l10n.t('The run ended before it could apply this.'));
+  notify('Warning', vscode.l10n.t('Nothing is carrying out this run. The request is kept until you resume it.'), {
+    [vscode.l10n.t('Resume')]: ['reprise.resume'],
+  });
+}
+
+function until<T>(session: Session, look: () => T | false | undefined): Promise<T> {
+  return new Promise((resolve) => {
+    const subscription = session.onDidChange(check);
+    function check(): void {
+      const found = look();
+      if (!found) return;
+      subscription.dispose();
+      resolve(found);
+    }
+    check();
+  });
+}

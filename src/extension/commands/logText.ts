@@ -1,0 +1,30 @@
+import { open } from 'node:fs/promises';
+import * as l10n from '@vscode/l10n';
+import { withoutTerminalCodes } from '../../executors/metrics/lines';
+import { ifExists } from '../../system/errors';
+import type { Redact } from '../../system/secrets';
+
+const MOST_BYTES = 512 * 1024;
+
+/** The end of a log as a terminal would have left it. Half a line is left out, since it may be half a secret. */
+export async function logText(path: string, isGrowing: boolean, redact: Redact): Promise<string> {
+  const file = await ifExists(open(path));
+  if (!file) return '';
+  try {
+    const { size } = await file.stat();
+    const position = Math.max(0, size - MOST_BYTES);
+    const { buffer, bytesRead } = await file.read(Buffer.alloc(size - position), { position });
+    let text = buffer.toString('utf8', 0, bytesRead);
+    if (isGrowing) text = text.slice(0, Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1);
+    if (position > 0)
+      text = `${l10n.t('[The start is left out. The whole log is {0}]', path)}${text.replace(/^.*/, '\n')}`;
+    return redact(withoutTerminalCodes(text).replaceAll('\r\n', '\n')).split('\n').map(lastDrawn).join('\n');
+  } finally {
+    await file.close();
+  }
+}
+
+/** A progress bar draws each state over the last. */
+function lastDrawn(line: string): string {
+  return line.split(/[\r\b]/).findLast(Boolean) ?? '';
+}

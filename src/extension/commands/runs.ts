@@ -1,0 +1,101 @@
+// The commands that start a run, choose one, or take its result.
+import { basename } from 'node:path';
+import * as vscode from 'vscode';
+import { locateConfig } from '../../config/locate';
+import { baseOf, repositoryOf } from '../../engine/basis';
+import { requireFreeBranch } from '../../git/branches';
+import { git } from '../../git/git';
+import { adopt } from '../../operations/adopt';
+import { currentWorkspace, requireConfig } from '../../operations/workspace';
+import { messageOf, UsageError } from '../../system/errors';
+import { input, notify, pick, pickSome } from '../ask';
+import type { Dashboard } from '../dashboard';
+import { pickProject } from '../projects';
+import type { Session } from '../session';
+import { present } from '../text';
+
+export function runCommands(session: Session, dashboard: Dashboard) {
+  async function launch(title: string, start: () => Promise<void>): Promise<void> {
+    await vscode.window.withProgress({ location: vscode.ProgressLocation.Window, title }, start);
+    dashboard.open({ page: 'overview' });
+  }
+
+  return {
+    runDemo: () => launch(vscode.l10n.t('Starting the demo'), () => session.startDemo()),
+
+    async startRun(named?: unknown) {
+      const cwd = await pickProject(named);
+      await launch(vscode.l10n.t('Starting the run'), () => session.start(cwd));
+    },
+
+    async compare(named?: unknown) {
+      const cwd = await pickProject(named);
+      const refs = await pickBranches(cwd);
+      await launch(vscode.l10n.t('Starting the run'), () => session.compare(cwd, refs));
+    },
+
+    async switchRun() {
+      const choices = (await session.runs()).map((run) => ({
+        value: run,
+        label: run.name,
+        description: run.workspace === session.run?.source.workspace ? vscode.l10n.t('shown') : '',
+        detail: run.workspace,
+      }));
+      if (choices.length === 0) throw new UsageError(vscode.l10n.t('There is no run yet.'));
+      await session.switchTo(await pick(vscode.l10n.t('Show which run?'), choices));
+    },
+
+    async openConfig() {
+      const { cwd, config } = session.run?.place ?? { cwd: await pickProject() };
+      const location = await locateConfig(cwd, config);
+      if (!location) throw new UsageError(vscode.l10n.t('{0} has no reprise.json.', basename(cwd)));
+      await vscode.window.showTextDocument(vscode.Uri.file(location.file));
+    },
+
+    async adopt(named?: unknown) {
+      const run = session.requireRun();
+      const id = typeof named === 'string' ? named : run.overview?.conclusion.best?.candidate_id;
+      if (!id) throw new UsageError(vscode.l10n.t('This run has no winner. A candidate can be adopted from the tree.'));
+      const repo = await run.repository();
+      const name = await input({
+        title: vscode.l10n.t('Adopt {0} as which branch?', id),
+        prompt: vscode.l10n.t('It gets one commit for each hypothesis. Your files stay as they are.'),
+        value: `reprise/${id}`,
+        validateInput: (text) =>
+          requireFreeBranch(repo, text.trim()).then(
+            () => '',
+            (error) => messageOf(error).replace(' with --branch', ''),
+          ),
+      });
+      const { branch, confirmed } = await adopt(run.place, run.source, id, name);
+      const message = present(
+        vscode.l10n.t('Made the branch {0} in {1}.', branch, repo),
+        !confirmed && vscode.l10n.t('Its gain is not confirmed.'),
+      );
+      notify('Information', message.join(' '));
+    },
+  };
+}
+
+/** Branches that differ from the base, the last committed to first. */
+async function pickBranches(cwd: string): Promise<string[]> {
+  const config = await requireConfig({ cwd });
+  const { base_ref } = config.settings.runner;
+  const repo = await repositoryOf(await currentWorkspace({ cwd }), config, config.settings);
+  const [base, listing] = await Promise.all([
+    baseOf(repo, config.settings),
+    git(repo, [
+      'for-each-ref',
+      '--sort=-committerdate',
+      '--format=%(objectname)%00%(symref)%00%(refname:short)%00%(subject)',
+      'refs/heads',
+      'refs/remotes',
+    ]),
+  ]);
+  const choices = listing.split('\n').flatMap((line) => {
+    const [commit, symbolic, name, description] = line.split('\0');
+    return name && !symbolic && commit !== base.commit ? [{ value: name, label: name, description }] : [];
+  });
+  if (choices.length === 0) throw new UsageError(vscode.l10n.t('No branch differs from {0}.', base_ref));
+  return pickSome(vscode.l10n.t('Race which branches against {0}?', base_ref), choices);
+}

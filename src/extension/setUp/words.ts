@@ -1,0 +1,22 @@
+// A typed command as the words that a shell would pass on.
+import { homedir } from 'node:os';
+import * as l10n from '@vscode/l10n';
+import { parse } from 'shell-quote';
+import { UsageError } from '../../system/errors';
+import { isSecretName } from '../../system/secrets';
+
+export function wordsOf(command: string, env = process.env): string[] {
+  const valueOfVariable = (name: string): string => {
+    if (name === '') return '$';
+    if (isSecretName(name)) throw new UsageError(l10n.t('The value of {0} would go into the config.', name));
+    const value = env[name];
+    if (value === undefined) throw new UsageError(l10n.t('{0} is not set in the editor.', name));
+    return value;
+  };
+  // On Windows a backslash parts a path.
+  return parse(command, valueOfVariable, { escape: process.platform === 'win32' ? '^' : '\\' }).map((word) => {
+    if (typeof word === 'string') return word.replace(/^~(?=[\\/])/, homedir);
+    const special = 'comment' in word ? '#' : word.op === 'glob' ? word.pattern : word.op;
+    throw new UsageError(l10n.t('No shell runs the command. Quote {0}, or put the command in a script.', special));
+  });
+}

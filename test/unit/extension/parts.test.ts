@@ -1,0 +1,74 @@
+// The parts of the extension that need no editor.
+import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { logText } from '../../../src/extension/commands/logText';
+import { wordsOf } from '../../../src/extension/setUp/words';
+import { isFold, Outline } from '../../../src/extension/tree/outline';
+import { redactor } from '../../../src/system/secrets';
+import { scratch } from '../../support/repository';
+import { Simulation } from '../../support/simulation';
+
+describe('a command typed in the editor', () => {
+  it('is split as a shell would', () => {
+    const typed = `A=1  python "my train.py" --name='a b' --data $DATA/x ~/y "" --seed {seed}`;
+    const words = ['A=1', 'python', 'my train.py', '--name=a b', '--data', '/d/x', `${homedir()}/y`, '', '--seed'];
+    assert.deepEqual(wordsOf(typed, { DATA: '/d' }), [...words, '{seed}']);
+  });
+
+  it('is refused where it would need a shell, or put a secret in the config', () => {
+    for (const typed of ['a | tee log', 'cd x && a', 'a > log', 'a data/*.csv']) {
+      assert.throws(() => wordsOf(typed, {}), /No shell runs/, typed);
+    }
+    assert.throws(() => wordsOf('a $DATA', {}), /DATA is not set/);
+    assert.throws(() => wordsOf('a $HF_TOKEN', { HF_TOKEN: 'made-up' }), /would go into the config/);
+  });
+});
+
+describe('a log in the editor', () => {
+  const shown = (text, isGrowing) => {
+    const path = join(scratch(), 'log');
+    writeFileSync(path, text);
+    return logText(path, isGrowing, redactor({ API_KEY: 'made-up-key' }));
+  };
+
+  it('has the last state of a progress bar, and no part of a secret', async () => {
+    const text = '\r10%\r\x1b[32m100%\x1b[0m\r\nmade-up\x1b[0m-key\nmade-up-k';
+    assert.equal(await shown(text, true), '100%\n[redacted]\n');
+    assert.equal(await shown('no line end', false), 'no line end');
+  });
+
+  it('keeps whole lines of the end of a long one', async () => {
+    const [note, ...lines] = (await shown('made-up-key\n'.repeat(100_000), false)).split('\n');
+    assert.match(note, /^\[The start is left out.*log\]$/);
+    assert.deepEqual([...new Set(lines)], ['', '[redacted]']);
+  });
+});
+
+describe("the tree's outline", () => {
+  const world = {
+    plan: () => Array.from({ length: 40 }, (_, i) => `h${i}`),
+    failedChecks: ({ id }) => (id.endsWith('-h7') && id.length < 6 ? [] : ['syntax']),
+    trial: ({ lineage, seed }) => ({ metrics: { acc: lineage.length + (seed % 7) / 100 } }),
+  };
+  const settings = { rounds: { max_rounds: 16 }, stop: { max_rounds: 16 }, gate: { max_attempts: 1 } };
+  const walk = (outline, opens, id = '_baseline') =>
+    opens(id) ? outline.childrenOf(id).flatMap((child) => [child, ...walk(outline, opens, child)]) : [];
+
+  it('has every candidate once, and opens on the newest and the winner', () => {
+    const { state } = new Simulation(world, settings).run();
+    const outline = new Outline(state);
+    const all = walk(outline, () => true).filter((id) => !isFold(id));
+    assert.deepEqual(all.sort(), [...state.candidates.keys()].sort());
+    const inSight = walk(outline, (id) => outline.shapeOf(id) === 'open');
+    assert.ok(all.length === 640 && inSight.length < 140, `${inSight.length} of ${all.length}`);
+    assert.ok(inSight.includes(state.finalist_id) && inSight.includes('r16-h39'));
+
+    const filtered = new Outline(state, ({ id }) => id === 'r3-h1');
+    assert.deepEqual(
+      walk(filtered, () => true),
+      ['r1-h7', 'r2-h7', 'r3-h1'],
+    );
+  });
+});
