@@ -1,30 +1,38 @@
-import type { State } from './state';
+// A state as pieces that JSON can hold, each small enough to write or read without freezing an editor.
 
 /** Raise it whenever `State` or `fold` changes, so that older snapshots give way to a replay. */
-export const SNAPSHOT_VERSION = 1;
+export const SNAPSHOT_VERSION = 2;
 
-interface Snapshot {
-  plain: Record<string, unknown>;
-  maps: Record<string, [unknown, unknown][]>;
-  sets: Record<string, unknown[]>;
-}
+const ITEMS_PER_PIECE = 200;
 
-/** The state as JSON can hold it. Only its top level has maps and sets. */
-export function toSnapshot(state: State): unknown {
-  const snapshot: Snapshot = { plain: {}, maps: {}, sets: {} };
+export type Piece =
+  [key: string, kind: 'value', value: unknown] | [key: string, kind: 'list' | 'set' | 'map', items: unknown[]];
+
+/** Only the top level may have maps and sets. */
+export function* toPieces(state: object): Generator<Piece> {
   for (const [key, value] of Object.entries(state)) {
-    if (value instanceof Map) snapshot.maps[key] = [...value];
-    else if (value instanceof Set) snapshot.sets[key] = [...value];
-    else snapshot.plain[key] = value;
+    const kind = value instanceof Map ? 'map' : value instanceof Set ? 'set' : Array.isArray(value) ? 'list' : 'value';
+    if (kind === 'value') {
+      yield [key, kind, value];
+      continue;
+    }
+    const items = [...value];
+    for (let start = 0; start === 0 || start < items.length; start += ITEMS_PER_PIECE) {
+      yield [key, kind, items.slice(start, start + ITEMS_PER_PIECE)];
+    }
   }
-  return snapshot;
 }
 
-export function fromSnapshot(json: unknown): State {
-  const { plain, maps, sets } = json as Snapshot;
-  return Object.fromEntries([
-    ...Object.entries(plain),
-    ...Object.entries(maps).map(([key, entries]) => [key, new Map(entries)]),
-    ...Object.entries(sets).map(([key, members]) => [key, new Set(members)]),
-  ]);
+export function addPiece(state: Record<string, unknown>, [key, kind, content]: Piece): void {
+  if (kind === 'value') {
+    state[key] = content;
+    return;
+  }
+  state[key] ??= kind === 'map' ? new Map() : kind === 'set' ? new Set() : [];
+  const collection = state[key];
+  for (const item of content) {
+    if (collection instanceof Map) collection.set(...(item as [unknown, unknown]));
+    else if (collection instanceof Set) collection.add(item);
+    else (collection as unknown[]).push(item);
+  }
 }

@@ -2,23 +2,47 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { SNAPSHOT_VERSION } from '../core/snapshot';
+import { type Piece, SNAPSHOT_VERSION } from '../core/snapshot';
 import { writeAtomic } from '../system/files';
 import type { Checkpoint } from './database/protocol';
 import { checksum, databasePath, FORMAT_VERSION, snapshotPath, stampOf } from './format';
+import { paced } from './paced';
 import { Projection } from './projection';
 
 interface Header {
   format: number;
   version: number;
   checkpoint: Checkpoint;
-  checksum: string;
+  /** The lines that follow, each a checksum and a piece. */
+  pieces: number;
 }
 
-export async function writeSnapshot(workspace: string, checkpoint: Checkpoint, projection: string): Promise<void> {
-  const body = Buffer.from(projection);
-  const header: Header = { format: FORMAT_VERSION, version: SNAPSHOT_VERSION, checkpoint, checksum: checksum(body) };
-  await writeAtomic(snapshotPath(workspace), Buffer.concat([Buffer.from(`${JSON.stringify(header)}\n`), body]));
+/** The snapshot's lines; undefined if a fact was folded while they were being made. */
+export async function encodeSnapshot(projection: Projection): Promise<Buffer[] | undefined> {
+  const { cursor } = projection;
+  const lines: Buffer[] = [];
+  for await (const piece of paced(projection.pieces())) {
+    const json = JSON.stringify(piece);
+    lines.push(Buffer.from(`${checksum(json)} ${json}\n`));
+  }
+  return projection.cursor === cursor ? lines : undefined;
+}
+
+export async function writeSnapshot(workspace: string, checkpoint: Checkpoint, lines: Buffer[]): Promise<void> {
+  const header: Header = { format: FORMAT_VERSION, version: SNAPSHOT_VERSION, checkpoint, pieces: lines.length };
+  await writeAtomic(snapshotPath(workspace), [Buffer.from(`${JSON.stringify(header)}\n`), ...lines]);
+}
+
+function* piecesIn(body: Buffer, count: number): Generator<Piece> {
+  let start = 0;
+  for (let i = 0; i < count; i++) {
+    const [space, end] = [body.indexOf(' ', start), body.indexOf('\n', start)];
+    const json = body.subarray(space + 1, end);
+    if (end < 0 || body.toString('utf8', start, space) !== checksum(json)) throw new Error('The snapshot is damaged.');
+    yield JSON.parse(json.toString());
+    start = end + 1;
+  }
+  if (start !== body.length) throw new Error('The snapshot has more than its header says.');
 }
 
 /** Undefined unless the snapshot is whole, is of this version, and was made from the database that is there now. */
@@ -28,11 +52,13 @@ export async function readSnapshot(
   try {
     const bytes = await readFile(snapshotPath(workspace));
     const headerEnd = bytes.indexOf('\n');
-    const header: Header = JSON.parse(bytes.toString('utf8', 0, headerEnd));
-    const body = bytes.subarray(headerEnd + 1);
-    if (header.format !== FORMAT_VERSION || header.version !== SNAPSHOT_VERSION) return undefined;
-    if (!(await isCurrent(workspace, header.checkpoint)) || header.checksum !== checksum(body)) return undefined;
-    return { checkpoint: header.checkpoint, projection: Projection.parse(body.toString()) };
+    const { format, version, checkpoint, pieces }: Header = JSON.parse(bytes.toString('utf8', 0, headerEnd));
+    if (format !== FORMAT_VERSION || version !== SNAPSHOT_VERSION || !(await isCurrent(workspace, checkpoint)))
+      return undefined;
+    return {
+      checkpoint,
+      projection: await Projection.fromPieces(paced(piecesIn(bytes.subarray(headerEnd + 1), pieces))),
+    };
   } catch {
     return undefined;
   }

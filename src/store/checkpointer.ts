@@ -3,7 +3,7 @@ import { readdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { ifExists } from '../system/errors';
 import type { Appender } from './appender';
-import { writeSnapshot } from './cache';
+import { encodeSnapshot, writeSnapshot } from './cache';
 import { updateDatabase } from './database/client';
 import type { Checkpoint } from './database/protocol';
 import { DamageError, journalPath } from './format';
@@ -26,27 +26,21 @@ export class Checkpointer {
     private last: Checkpoint | undefined,
   ) {}
 
-  isDue(cursor: number): boolean {
-    return cursor >= this.dueAt;
-  }
-
-  /** Captures the state. `start` is for when just those facts are in the journal; it leaves the work in the background. */
-  prepare(projection: Projection): { start(): Promise<void> } {
-    const { cursor } = projection;
-    const snapshot = projection.stringify();
+  /** For when the journal holds just `cursor` facts. It captures the state, and leaves the rest to the background. */
+  async start(projection: Projection, cursor: number): Promise<void> {
+    const snapshot = cursor >= this.dueAt && projection.cursor === cursor && (await encodeSnapshot(projection));
+    // If the state has moved on, it is that of facts which are not yet durable. A later commit tries again.
+    if (!snapshot) return;
     this.dueAt = Number.POSITIVE_INFINITY;
-    const start = async () => {
-      await this.journal.rotate();
-      this.running = this.write(cursor, snapshot, false)
-        .catch((error) => {
-          // After any other failure, such as a full disk, the journal still holds every fact for the next try.
-          if (error instanceof DamageError) this.damage = error;
-        })
-        .then(() => {
-          this.dueAt = cursor + Math.max(FEWEST_FACTS, cursor * GROWTH);
-        });
-    };
-    return { start };
+    await this.journal.rotate();
+    this.running = this.write(cursor, snapshot, false)
+      .catch((error) => {
+        // After any other failure, such as a full disk, the journal still holds every fact for the next try.
+        if (error instanceof DamageError) this.damage = error;
+      })
+      .then(() => {
+        this.dueAt = cursor + Math.max(FEWEST_FACTS, cursor * GROWTH);
+      });
   }
 
   /** Leaves every fact in the database, which then says that it needs no journal. */
@@ -55,14 +49,14 @@ export class Checkpointer {
     const { cursor } = projection;
     if (cursor === 0 || (this.last?.closed && this.last.facts === cursor)) return;
     await this.journal.rotate();
-    await this.write(cursor, projection.stringify(), true);
+    await this.write(cursor, (await encodeSnapshot(projection)) ?? [], true);
   }
 
   async idle(): Promise<void> {
     await this.running;
   }
 
-  private async write(facts: number, snapshot: string, closed: boolean): Promise<void> {
+  private async write(facts: number, snapshot: Buffer[], closed: boolean): Promise<void> {
     this.last = await updateDatabase({ workspace: this.workspace, facts, closed, trusted: this.last?.sha256 });
     await writeSnapshot(this.workspace, this.last, snapshot);
     await this.journal.dropThrough(facts);

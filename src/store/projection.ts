@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { type Fact, parseFact } from '../core/facts';
 import { fold } from '../core/fold';
-import { fromSnapshot, toSnapshot } from '../core/snapshot';
+import { addPiece, type Piece, toPieces } from '../core/snapshot';
 import type { State } from '../core/state';
 import { messageOf } from '../system/errors';
 import { type Batch, DamageError, type StoredFact } from './format';
@@ -14,14 +14,15 @@ export class Projection {
     private readonly localSeqs = new Map<string, number>(),
   ) {}
 
-  static parse(json: string): Projection {
-    const { state, cursor, local_seqs } = JSON.parse(json);
-    return new Projection(fromSnapshot(state), cursor, new Map(local_seqs));
+  static async fromPieces(pieces: AsyncIterable<Piece>): Promise<Projection> {
+    const whole: Record<string, unknown> = {};
+    for await (const piece of pieces) addPiece(whole, piece);
+    const { $cursor, $localSeqs, ...state } = whole;
+    return new Projection(state as unknown as State, $cursor as number, $localSeqs as Map<string, number>);
   }
 
-  stringify(): string {
-    const state = this.state && toSnapshot(this.state);
-    return JSON.stringify({ state, cursor: this.cursor, local_seqs: [...this.localSeqs] });
+  pieces(): Iterable<Piece> {
+    return toPieces({ ...this.state, $cursor: this.cursor, $localSeqs: this.localSeqs });
   }
 
   nextLocalSeq(subject: string): number {

@@ -95,7 +95,7 @@ class LockedWriter implements Writer {
 
   async commit(): Promise<void> {
     this.assertUsable();
-    return this.flush(this.buffer.length > 0 && this.checkpointer.isDue(this.cursor));
+    return this.flush(true);
   }
 
   close(): Promise<void> {
@@ -103,17 +103,16 @@ class LockedWriter implements Writer {
     return this.closing;
   }
 
-  private flush(thenCheckpoint: boolean): Promise<void> {
+  private flush(mayCheckpoint: boolean): Promise<void> {
     const facts = this.buffer;
     if (facts.length === 0) return this.writing;
-    // Taken now, while the state is that of exactly the facts being committed.
-    const checkpoint = thenCheckpoint ? this.checkpointer.prepare(this.projection) : undefined;
+    const { cursor } = this;
     this.buffer = [];
     this.writing = this.writing.then(async () => {
       try {
         await this.lock.assertHeld();
         await this.journal.append(facts);
-        await checkpoint?.start();
+        if (mayCheckpoint) await this.checkpointer.start(this.projection, cursor);
       } catch (cause) {
         const message = `Could not write the journal of ${this.workspace}: ${messageOf(cause)}`;
         this.failure = Object.assign(new Error(message, { cause }), { code: (cause as NodeJS.ErrnoException).code });

@@ -2,6 +2,8 @@ import { createHash, randomUUID } from 'node:crypto';
 import { link, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 
+type Content = string | Uint8Array | Uint8Array[];
+
 export function sha256(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex');
 }
@@ -14,16 +16,16 @@ export async function syncDirectory(directory: string): Promise<void> {
 }
 
 /** Replaces `path` whole or not at all, durably. */
-export function writeAtomic(path: string, content: string | Uint8Array): Promise<void> {
+export function writeAtomic(path: string, content: Content): Promise<void> {
   return publish(path, content, rename);
 }
 
 /** As `writeAtomic`, but fails with EEXIST rather than replace a file. */
-export function createAtomic(path: string, content: string | Uint8Array): Promise<void> {
+export function createAtomic(path: string, content: Content): Promise<void> {
   return publish(path, content, link);
 }
 
-async function publish(path: string, content: string | Uint8Array, place: typeof link): Promise<void> {
+async function publish(path: string, content: Content, place: typeof link): Promise<void> {
   const directory = dirname(path);
   const temporary = join(directory, `.${randomUUID()}.tmp`);
   await mkdir(directory, { recursive: true });

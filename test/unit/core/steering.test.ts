@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { usedOf } from '../../../src/core/budget';
 import { parseFact } from '../../../src/core/facts';
 import { fold } from '../../../src/core/fold';
-import { fromSnapshot, toSnapshot } from '../../../src/core/snapshot';
+import { addPiece, toPieces } from '../../../src/core/snapshot';
 import { FAILED, LOST, noise, rounds, search } from '../../support/worlds';
 
 const REF = { name: 'idea', commit: 'c0ffee0', tree: 'idea-tree' };
@@ -206,7 +206,8 @@ describe('any run', () => {
       const stored = (value) => JSON.parse(JSON.stringify(value));
       const replay = (state, facts) => facts.reduce((folded, fact) => fold(folded, parseFact(stored(fact))), state);
       const cut = 1 + (seed % run.facts.length);
-      const snapshot = fromSnapshot(stored(toSnapshot(replay(null, run.facts.slice(0, cut)))));
+      const snapshot = {};
+      for (const piece of toPieces(replay(null, run.facts.slice(0, cut)))) addPiece(snapshot, stored(piece));
       assert.deepEqual(replay(snapshot, run.facts.slice(cut)), run.state);
     };
     fc.assert(fc.property(schedule, check), { seed: 1, numRuns: 300 });
