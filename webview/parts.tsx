@@ -105,3 +105,17 @@ export function Await<Data>({ view, children }: { view: Loaded<Data>; children: 
     </>
   );
 }
+
+export function Verbatim({ title, text }: { title: string; text: string | null }): VNode {
+  return (
+    <Section title={title}>
+      {text ? (
+        <Scroller label={title} verbatim>
+          <pre>{text}</pre>
+        </Scroller>
+      ) : (
+        <p class="muted">{l10n.t('Empty.')}</p>
+      )}
+    </Section>
+  );
+}

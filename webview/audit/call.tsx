@@ -2,7 +2,7 @@ import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { formatDuration } from '../../src/views/format';
 import { useView } from '../host';
-import { Await, Callout, Marked, Scroller, Section } from '../parts';
+import { Await, Callout, Marked, Verbatim } from '../parts';
 import { callSiteName, callState, dollars } from '../wording/call';
 
 /** One call, with its prompt and response as they were sent. */
@@ -39,19 +39,5 @@ export function Call({ id, attended }: { id: string; attended: boolean }): VNode
         )}
       </Await>
     </article>
-  );
-}
-
-function Verbatim({ title, text }: { title: string; text: string | null }): VNode {
-  return (
-    <Section title={title}>
-      {text ? (
-        <Scroller label={title} verbatim>
-          <pre>{text}</pre>
-        </Scroller>
-      ) : (
-        <p class="muted">{l10n.t('Empty.')}</p>
-      )}
-    </Section>
   );
 }

@@ -74,7 +74,7 @@ function Plot(props: { id: string; metric: string; unit: string; ours: Drawn[]; 
         ends(ours),
         ends(theirs),
       )}
-      xTitle={unit}
+      xTitle={unit === 'match' ? l10n.t('Readings, in order') : unit}
       yTitle={metric}
       legend={legend}
     >

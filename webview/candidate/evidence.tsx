@@ -1,10 +1,11 @@
 // What is on record for a candidate: the gate, the trials, and the commits that tie them together.
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
+import type { Fact } from '../../src/core/facts';
 import type { CandidateDetail, GateAttempt, TrialRow } from '../../src/views/contract';
 import { formatDuration, formatValue } from '../../src/views/format';
 import { useHost } from '../host';
-import { Marked, Row, Scroller, Section } from '../parts';
+import { Marked, Row, Scroller, Section, Verbatim } from '../parts';
 import { checkState, reviewState, stageName, trialState } from '../wording/evidence';
 
 const SHORT_COMMIT = 10;
@@ -93,6 +94,14 @@ export function Jobs({ jobs, metric }: { jobs: TrialRow[]; metric: string }): VN
       </Scroller>
     </Section>
   );
+}
+
+/** Only a trial that did not succeed keeps the end of its log among the facts. */
+export function FailureLog({ facts }: { facts: Fact[] }): VNode | null {
+  const tail = facts
+    .flatMap(({ event_type, payload }) => (event_type === 'trial_finished' && payload.log_tail) || [])
+    .at(-1);
+  return tail ? <Verbatim title={l10n.t('Log of the last trial that failed')} text={tail} /> : null;
 }
 
 export function Bindings({ bindings }: Pick<CandidateDetail, 'bindings'>): VNode {

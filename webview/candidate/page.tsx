@@ -11,7 +11,7 @@ import { Await, Callout, CandidateLink, Heading, Marked } from '../parts';
 import { BASELINE_ID, candidateRole, candidateState, subjectName, trialCount } from '../wording/candidate';
 import { Curves } from './curves';
 import { Diff } from './diff';
-import { Bindings, GateAttempts, Jobs } from './evidence';
+import { Bindings, FailureLog, GateAttempts, Jobs } from './evidence';
 import { Timeline } from './timeline';
 
 // A running trial adds to its curve without recording a fact.
@@ -58,6 +58,7 @@ function Candidate({ id }: { id: string }): VNode {
           {candidate.diff && <Diff patch={candidate.diff} />}
           <GateAttempts attempts={candidate.gate_attempts} />
           <Jobs jobs={candidate.jobs} metric={candidate.primary.metric} />
+          <FailureLog facts={candidate.timeline} />
           <div class="columns">
             <Timeline facts={candidate.timeline} />
             <Bindings bindings={candidate.bindings} />

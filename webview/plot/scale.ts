@@ -10,7 +10,9 @@ const TICKS = 4;
 export function scaleOf(values: number[], { margin = 0.06, whole = false } = {}): Scale {
   const least = values.reduce((a, b) => Math.min(a, b), values[0] ?? 0);
   const most = values.reduce((a, b) => Math.max(a, b), least);
-  const room = most > least ? (most - least) * margin : Math.abs(least) * 0.05 || 1;
+  // Values that differ by rounding alone are one value.
+  const isFlat = most - least <= Math.abs(least) * 1e-9;
+  const room = isFlat ? Math.abs(least) * 0.05 || 1 : (most - least) * margin;
   const [low, high] = [least - room, most + room];
   const rough = (high - low) / TICKS;
   const power = 10 ** Math.floor(Math.log10(rough));

@@ -1,0 +1,255 @@
+// Every page in Chromium, through `reprise serve`, as one run goes from nothing to its verdict.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import axe from 'axe-core';
+import { chromium } from 'playwright-core';
+import which from 'which';
+import { dump, eventually, reprise, startReprise } from '../support/cli';
+import { createHostileLab, MARKUP } from './dashboard/lab';
+
+const PAGES = ['Overview', 'Race', 'Lineage', 'Rounds', 'Candidate', 'Call audit'];
+const WIDE = { width: 1200, height: 800 };
+const NARROW = { width: 420, height: 800 };
+/** A directory to leave a picture of every page in. */
+const SHOTS = process.env.REPRISE_SCREENSHOTS;
+
+describe('the dashboard in a browser', function () {
+  this.timeout(180_000);
+  let lab, server, engine, browser, page, url;
+  const faults = [];
+
+  const button = (name, within = page) => within.getByRole('button', { name, exact: true }).first();
+  const region = (name, within = page) => within.getByRole('region', { name, exact: true });
+  const status = (text) => page.getByRole('status').getByText(text, { exact: true }).waitFor();
+  const place = async (...args) => assert.equal((await reprise(lab.repo, 'intents', 'place', ...args)).code, 0);
+
+  async function open(name, within = page) {
+    await button(name, within.getByRole('navigation')).click();
+    await within.getByRole('main', { name }).getByRole('heading', { level: 1 }).waitFor();
+    await within.locator('vscode-progress-ring').first().waitFor({ state: 'detached' });
+  }
+
+  async function newPage(options = {}) {
+    const created = await browser.newPage({ viewport: WIDE, locale: 'en-US', ...options });
+    created.on('pageerror', (error) => faults.push(error.message));
+    created.on('dialog', (dialog) => faults.push(`A script ran: ${dialog.message()}`));
+    return created;
+  }
+
+  /** What must hold of whatever is shown, in both themes and at both widths. */
+  async function inspect(name) {
+    const shoot = (look) =>
+      SHOTS &&
+      page.screenshot({ path: join(SHOTS, `${name}-${look}.png`.replace(' ', '-').toLowerCase()), fullPage: true });
+    for (const colorScheme of ['light', 'dark']) {
+      await page.emulateMedia({ colorScheme });
+      const { violations } = await page.evaluate("axe.run({ resultTypes: ['violations'] })");
+      const grave = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
+      assert.deepEqual(
+        grave.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
+        [],
+        `${name}, ${colorScheme}`,
+      );
+      await shoot(colorScheme);
+    }
+    await page.setViewportSize(NARROW);
+    await shoot('narrow');
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), NARROW.width, `${name} overflows`);
+    await page.setViewportSize(WIDE);
+    assert.equal(await page.locator('body :is(img, a)').count(), 0, `${name} holds markup`);
+  }
+
+  async function inspectEveryPage(state) {
+    for (const name of PAGES) {
+      await open(name);
+      await inspect(`${state}-${name}`);
+    }
+  }
+
+  before(async () => {
+    lab = createHostileLab();
+    server = startReprise(lab.repo, ['serve']);
+    [url] = await eventually(() => server.output.stderr.match(/http:\S+(?=\n)/));
+    browser = await chromium.launch({
+      executablePath: await which('chromium'),
+      args: ['--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+    });
+    page = await newPage();
+    await page.addInitScript(axe.source);
+    await page.goto(url);
+  });
+
+  afterEach(() => assert.deepEqual(faults.splice(0), []));
+
+  after(async () => {
+    lab?.release();
+    await browser?.close();
+    for (const started of [server, engine]) started?.child.kill();
+    await Promise.all([server?.ended, engine?.ended]);
+  });
+
+  it('says that there is no run, and how to start one', async () => {
+    await page.getByRole('heading', { name: 'No run yet' }).waitFor();
+    assert.equal(await page.locator('code').innerText(), 'reprise run');
+    await inspect('empty');
+  });
+
+  it('follows a run that starts later, and draws a curve as it grows', async () => {
+    engine = startReprise(lab.repo, ['run', '--wait']);
+    await status('Running');
+    await page.getByRole('list', { name: 'Running now' }).getByText('Trial · r1-deeper').waitFor();
+    await open('Lineage');
+    await page.getByRole('button', { name: /^r1-deeper/ }).click();
+    const curve = page.locator('polyline.tone-good').first();
+    const length = async () => (await curve.getAttribute('points')).split(' ').length;
+    const before = await length();
+    await eventually(async () => (await length()) > before);
+    assert.equal(await page.locator('polyline.dashed').count(), 4);
+    await inspectEveryPage('running');
+  });
+
+  it('shows a pause and a decision with the commands that answer them', async () => {
+    await place('proposal', '--hypothesis', MARKUP, '--requires-approval', '--deadline-ms', '3600000');
+    await place('pause', '--reason', MARKUP);
+    await open('Overview');
+    await status('Paused');
+    const notes = page.getByRole('note').filter({ hasText: MARKUP });
+    const [{ id }] = (await dump(lab.repo, '--overview')).decisions;
+    assert.deepEqual(await notes.locator('code').allInnerTexts(), [
+      'reprise intents place resume',
+      `reprise intents place approval --target ${id} --decision approve`,
+    ]);
+    await inspectEveryPage('paused');
+  });
+
+  it("offers an editor's actions instead, and goes where the editor sends it", async () => {
+    const editor = await newPage();
+    // An editor's side of the channel, which answers from the server.
+    await editor.addInitScript(`
+      window.acted = [];
+      const run = { workspace: 'w', name: 'Lab', attended: true };
+      const actions = ['resume', 'finish', 'approve', 'cancel', 'showDiff', 'showLog'];
+      async function postMessage({ type, id, query, action }) {
+        if (type === 'action') acted.push([action, id]);
+        if (type === 'ready') window.postMessage({ type: 'changed', state: { run, actions } });
+        if (type !== 'query') return;
+        const response = await fetch('api/reprise/' + query.view + location.search + '&' + new URLSearchParams(query));
+        window.postMessage({ type: 'reply', id, envelope: await response.json() });
+      }
+      window.acquireVsCodeApi = () => ({ postMessage, getState() {}, setState() {} });`);
+    await editor.goto(url);
+    await button('Resume', editor).click();
+    await button('Approve or Refuse', editor).click();
+    assert.equal(await editor.locator('code').count(), 0);
+    if (SHOTS) await editor.screenshot({ path: join(SHOTS, 'paused-overview-buttons.png') });
+    await editor.evaluate(() => window.postMessage({ type: 'navigate', page: 'candidate', id: 'r1-deeper' }));
+    await button('Cancel Candidate', editor).click();
+    const [{ id }] = (await dump(lab.repo, '--overview')).decisions;
+    assert.deepEqual(await editor.evaluate('acted'), [
+      ['resume', undefined],
+      ['approve', id],
+      ['cancel', 'r1-deeper'],
+    ]);
+    await editor.close();
+    await place('approval', '--target', id, '--decision', 'refuse');
+  });
+
+  it('shows the verdict, and all that led to it', async () => {
+    lab.release();
+    await place('resume');
+    assert.equal((await engine.ended).code, 0);
+    await open('Overview');
+    await status('Confirmed');
+    assert.equal(
+      await page.getByRole('heading', { level: 1 }).innerText(),
+      'r2-wider is better than the baseline on val_acc.',
+    );
+    await page.getByRole('img', { name: /^The best mean went from .* for r2-wider/ }).waitFor();
+
+    await open('Race');
+    const { best } = await dump(lab.repo, '--conclusion');
+    const { candidates } = await dump(lab.repo, '--tree');
+    const first = region('Candidates against the baseline').getByRole('row').nth(1);
+    assert.match(await first.innerText(), /^r2-wider.*Winner/s);
+    assert.equal(
+      await first.locator('circle').count(),
+      candidates.find((row) => row.candidate_id === 'r2-wider').trials,
+    );
+    await region('Confirmation on fresh seeds').waitFor();
+    assert.equal(await region('Confirmation on fresh seeds').locator('circle').count(), 2 * best.pairs);
+    await button('r1-cheaper', region('Frontier')).waitFor();
+
+    await open('Rounds');
+    await region('Round 1').getByText(`Depth helps. ${MARKUP}`).waitFor();
+    await button('r2-broken').click();
+    await page
+      .getByRole('note')
+      .getByText(/^Rejected: /)
+      .waitFor();
+    await region('Log of the last trial that failed').getByText(MARKUP).first().waitFor();
+    await inspect('finished-rejected');
+
+    await open('Lineage');
+    const branch = page.getByRole('listitem').filter({ has: page.getByRole('button', { name: /^r1-deeper/ }) });
+    await branch.getByRole('button', { name: /^r2-wider/ }).click();
+    assert.ok((await region('Diff').locator('.added').innerText()).includes(MARKUP));
+    await inspectEveryPage('finished');
+  });
+
+  it('searches inside the calls, and filters them', async () => {
+    await open('Call audit');
+    const listed = page.getByRole('list', { name: 'Calls' }).getByRole('button');
+    await page.getByRole('searchbox').fill('ROUND 2 IS OVER');
+    await status('1 call');
+    assert.match(await listed.innerText(), /Reflect\s+round-2/);
+    await page.getByRole('heading', { name: 'Reflect · round-2' }).waitFor();
+    const { id } = (await dump(lab.repo, '--calls')).calls.findLast(({ call_site }) => call_site === 'round_reflect');
+    const { question, response } = await dump(lab.repo, '--call', id);
+    assert.deepEqual(await page.locator('pre').allTextContents(), [question.prompt, response]);
+    await page.getByRole('combobox', { name: 'Kind' }).selectOption('Plan');
+    await page.getByText('No call matches.').waitFor();
+  });
+
+  it('is used by keyboard alone, with Back and reload', async () => {
+    const tabTo = async (name) => {
+      for (let presses = 0; presses < 40; presses++) {
+        await page.keyboard.press('Tab');
+        if ((await page.evaluate(() => document.activeElement.textContent)) === name)
+          return page.keyboard.press('Enter');
+      }
+      assert.fail(`Tab never reaches ${name}.`);
+    };
+    await page.goto(url);
+    await status('Confirmed');
+    await tabTo('Rounds');
+    await region('Round 1').waitFor();
+    await tabTo('r1-cheaper');
+    await page.getByRole('heading', { name: 'r1-cheaper' }).waitFor();
+    await page.locator('main:focus').waitFor();
+    await tabTo('Call: Review');
+    await page.getByRole('heading', { name: 'Review · r1-cheaper' }).waitFor();
+    await page.locator('.calls [aria-current=true]').press('ArrowDown');
+    await page.locator('.calls li:has([aria-current=true]) + li :focus').waitFor();
+    await page.goBack();
+    await page.reload();
+    await page.getByRole('heading', { name: 'r1-cheaper' }).waitFor();
+  });
+
+  it("speaks the browser's Chinese", async () => {
+    const chinese = await newPage({ locale: 'zh-CN' });
+    await chinese.goto(url);
+    await chinese.getByRole('heading', { name: 'r2-wider 在 val_acc 上优于基线。' }).waitFor();
+    assert.equal(await chinese.locator('html').getAttribute('lang'), 'zh-cn');
+    for (const name of ['竞赛', '谱系', '轮次', '候选', '调用审计', '概览']) await open(name, chinese);
+    await region('迄今最佳', chinese).waitFor();
+    if (SHOTS) await chinese.screenshot({ path: join(SHOTS, 'finished-overview-chinese.png'), fullPage: true });
+    await chinese.close();
+  });
+
+  it('says so when the server has gone, and keeps what it showed', async () => {
+    server.child.kill('SIGINT');
+    assert.equal((await server.ended).code, 0);
+    await page.getByRole('alert').getByText('The server has stopped.').waitFor();
+    assert.ok(await page.getByRole('heading', { name: 'r1-cheaper' }).isVisible());
+  });
+});
