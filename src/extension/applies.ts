@@ -1,6 +1,7 @@
 // What a person can do with a run, and with each of its candidates.
 import type { Action } from '../../webview/contract';
 import { limitOf, RESOURCES } from '../core/budget';
+import { BASELINE } from '../core/facts';
 import { anchorOf, type Candidate, hasEnded, type State } from '../core/state';
 
 export const ON_CANDIDATE = {
@@ -32,7 +33,7 @@ export function runActions(state: State, attended: boolean): Action[] {
     finish: !finished && !state.stop,
     grant: !finished && RESOURCES.some((resource) => limitOf(state, resource) > 0),
     approve: !finished && (state.held.size > 0 || state.suggested_anchor !== null),
-    setAnchor: !state.stop && (state.anchors.length > 0 || toAny('setAnchor', state)),
+    setAnchor: !state.stop && (anchorOf(state) !== BASELINE || toAny('setAnchor', state)),
     cancel: !finished && state.active.size > 0,
     showDiff: toAny('showDiff', state),
     showLog: state.spend.trials + state.trials.size > 0,

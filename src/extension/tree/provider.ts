@@ -64,7 +64,7 @@ export class CandidateTree implements vscode.TreeDataProvider<string>, vscode.Di
       const outline = new Outline(run.state, this.filter?.keeps);
       this.drawn = { workspace: run.source.workspace, outline, rows: new Rows(run.state, run.moving, outline) };
     }
-    if (before === this.drawn?.workspace) {
+    if (before === this.drawn?.workspace && this.keepsShape(BASELINE)) {
       const changed = this.changedUnder(BASELINE);
       if (changed.length > 0) this.changes.fire(changed);
     } else {
@@ -82,11 +82,15 @@ export class CandidateTree implements vscode.TreeDataProvider<string>, vscode.Di
     const isSame =
       isDeepStrictEqual(row, rows.of(id)) &&
       (!children || isDeepStrictEqual(children, outline.childrenOf(id))) &&
-      // A row of another shape is a new item, which has to come through its parent.
-      (children ?? []).every((child) => (this.given.rows.get(child)?.shape ?? '') === outline.shapeOf(child));
+      (children ?? []).every((child) => this.keepsShape(child));
     if (isSame) return (children ?? []).flatMap((child) => this.changedUnder(child));
     this.forgetBelow(id);
     return [id];
+  }
+
+  /** A row of another shape is a new item, which has to come through its parent. */
+  private keepsShape(id: string): boolean {
+    return this.given.rows.get(id)?.shape === this.drawn?.outline.shapeOf(id);
   }
 
   private forget(id: string): void {

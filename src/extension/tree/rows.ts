@@ -74,13 +74,13 @@ export function treeItem({ id, shape, label, description, details, mark, standsO
   const { None, Collapsed, Expanded } = vscode.TreeItemCollapsibleState;
   return {
     // The editor remembers whether an item is open, so one that changes shape has to come back as a new item.
-    id: `${id}:${id === BASELINE_ID ? '' : shape}`,
+    id: `${id}:${shape}`,
     label: { label, highlights: standsOut ? [[0, label.length]] : [] },
     description,
     tooltip: details.join('\n'),
     accessibilityInformation: { label: [label, ...details].join('. ') },
     iconPath: new vscode.ThemeIcon(mark.icon, new vscode.ThemeColor(COLOURS[mark.tone])),
-    collapsibleState: id === BASELINE_ID ? Expanded : { leaf: None, closed: Collapsed, open: Expanded }[shape],
+    collapsibleState: { leaf: None, closed: Collapsed, open: Expanded }[shape],
     contextValue: actions.join(' '),
     command: isFold(id) ? undefined : { command: 'reprise.openCandidate', title: '', arguments: [id] },
   };

@@ -26,7 +26,7 @@ describe('the extension', () => {
     JSON.parse((await promisify(execFile)(process.execPath, [cli, ...args, '--json'], terminal)).stdout);
   const dashboards = () =>
     vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs).filter(({ label }) => label === 'Reprise');
-  const outline = (node) => ({ [node.id]: tree.getChildren(node).map(outline) });
+  const outline = (node) => ({ [node]: tree.getChildren(node).map(outline) });
 
   before(async () => {
     ({ session, tree } = await extension.activate());
@@ -45,7 +45,7 @@ describe('the extension', () => {
   it('shows nothing and writes nothing before the first run', async () => {
     await command('pause');
     await command('resume');
-    assert.deepEqual(session.state, { run: null, actions: ['runDemo', 'startRun'] });
+    assert.deepEqual(session.state, { run: null, actions: ['runDemo', 'setUp', 'startRun'] });
     assert.deepEqual(tree.getChildren(), []);
     assert.equal(existsSync(join(project, '.reprise')), false);
   });
@@ -70,6 +70,38 @@ describe('the extension', () => {
     assert.equal(session.run, undefined);
   });
 
+  it('checks and completes the config as it is edited, comments and all', async () => {
+    await command('openConfig');
+    const editor = vscode.window.activeTextEditor;
+    const { document } = editor;
+    const good = document.getText();
+    const write = (text) => editor.edit((edit) => edit.replace(new vscode.Range(0, 0, document.lineCount, 0), text));
+    const problems = () =>
+      vscode.languages
+        .getDiagnostics(document.uri)
+        .map(({ source, range }) => [source === 'Reprise', document.lineAt(range.start.line).text.trim()]);
+    await document.save();
+    assert.equal(document.languageId, 'jsonc');
+
+    await write(good.replace('"slots": 2', '// A comment.\n"slots": "two"'));
+    await until(() => assert.deepEqual(problems(), [[false, '"slots": "two"']]));
+    await until(async () => {
+      const { items } = await vscode.commands.executeCommand<vscode.CompletionList>(
+        'vscode.executeCompletionItemProvider',
+        document.uri,
+        new vscode.Position(0, 1),
+      );
+      assert.ok(items.some(({ label }) => label === 'budget'));
+    });
+
+    await write(good.replace('"primary": "acc"', '"primary": "loss"'));
+    await document.save();
+    await until(() => assert.deepEqual(problems(), [[true, '"primary": "loss",']]));
+    await write(good);
+    await document.save();
+    await until(() => assert.deepEqual(problems(), []));
+  });
+
   it('starts one run on a double click, and holds its workspace', async () => {
     release = holdTrials(project);
     await Promise.all([command('startRun'), command('startRun')]);
@@ -86,21 +118,39 @@ describe('the extension', () => {
     const { data } = await reprise('dump', '--conclusion');
     assert.deepEqual([data.status, data.pause.reason, data.spend.trials], ['paused', 'requested', 2]);
     assert.equal(readdirSync(join(runs, '1', 'intents', 'applied')).length, 1);
-    assert.deepEqual(session.state.actions, ['resume']);
+    assert.deepEqual(session.state.actions, ['resume', 'finish', 'showLog', 'propose', 'openConfig']);
   });
 
   it('resumes, and ends with the lineage in the tree', async () => {
     await command('resume');
     await until(() => assert.equal(status(), 'finished'));
-    await until(() => assert.match(tree.getChildren()[0].children[0].children[0].description, /Winner/));
+    await until(() => assert.match(String(tree.getTreeItem('r2-deeper').description), /Winner/));
     const [baseline] = tree.getChildren();
     assert.deepEqual(outline(baseline), { _baseline: [{ 'r1-wider': [{ 'r2-deeper': [] }] }, { 'r1-narrower': [] }] });
 
-    const [wider, narrower] = baseline.children.map((node) => tree.getTreeItem(node));
+    const [wider, narrower] = tree.getChildren(baseline).map((node) => tree.getTreeItem(node));
     assert.equal(wider.collapsibleState, vscode.TreeItemCollapsibleState.Expanded);
     assert.match(String(narrower.description), /^-0\.\d+ \[-0\.\d+, -0\.\d+\] · Regressed$/);
     assert.equal(typeof wider.tooltip, 'string');
     assert.ok(String(wider.tooltip).startsWith(`wider ${MARKUP}\n`));
+  });
+
+  it('tells the editor only of the rows that differ', async () => {
+    const told = [];
+    const subscription = tree.onDidChangeTreeData((ids) => told.push(ids));
+    await until(() => assert.equal(session.run.attended, false));
+    const draw = (id) => {
+      tree.getTreeItem(id);
+      tree.getChildren(id).forEach(draw);
+    };
+    draw('_baseline');
+    told.length = 0;
+    tree.setFilter(undefined);
+    tree.setFilter({ name: 'Round 1', keeps: ({ round }) => round === 1 });
+    subscription.dispose();
+    assert.deepEqual(told, [['_baseline']]);
+    assert.deepEqual(outline('_baseline'), { _baseline: [{ 'r1-wider': [] }, { 'r1-narrower': [] }] });
+    await command('clearFilter');
   });
 
   it('starts no new run when asked to resume a finished one', async () => {
@@ -113,9 +163,7 @@ describe('the extension', () => {
     const engine = spawn(process.execPath, [cli, 'run', '--new', '--wait'], { ...terminal, stdio: 'ignore' });
     const exited = once(engine, 'exit');
     try {
-      await until(() =>
-        assert.deepEqual([session.run.source.workspace, session.state.actions], [join(runs, '2'), ['pause']]),
-      );
+      await until(() => assert.deepEqual([session.run.source.workspace, session.run.moving], [join(runs, '2'), true]));
       await command('pause');
       await until(() => assert.equal(status(), 'paused'));
     } finally {

@@ -1,13 +1,16 @@
 // A real workbench: code-server on loopback, shown in Chromium, with a profile of its own.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, symlinkSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { cpSync, existsSync, symlinkSync } from 'node:fs';
+import { basename, delimiter, join, resolve } from 'node:path';
 import { chromium, type Page } from 'playwright-core';
 import { scratch, writeFiles } from '../../support/repository';
+import { PATIENCE_MS } from './until';
 
 /** The conda environment that holds code-server. */
 export const CODE_SERVER = process.env.REPRISE_CODE_SERVER;
+
+export const VSIX = resolve(__dirname, '..', '..', '..', 'reprise.vsix');
 
 const SETTINGS = {
   'chat.disableAIFeatures': true,
@@ -28,11 +31,13 @@ export interface CodeServer {
   stop(): Promise<void>;
 }
 
-export async function startCodeServer({ vsix = '', askForTrust = false } = {}): Promise<CodeServer> {
+export async function startCodeServer({ vsix = '', askForTrust = false, fixtures = [] } = {}): Promise<CodeServer> {
   if (!CODE_SERVER) throw new Error('Set REPRISE_CODE_SERVER to the directory that code-server is installed in.');
   const home = scratch();
   const data = join(home, 'data');
   writeFiles(data, { 'User/settings.json': JSON.stringify(SETTINGS) });
+  // A new profile takes in the extensions that it finds in its folder.
+  for (const fixture of fixtures) cpSync(fixture, join(home, 'extensions', basename(fixture)), { recursive: true });
 
   // Its launcher would take `node` from PATH, and no extension activates on Node 20.
   const node = join(CODE_SERVER, 'bin', 'node');
@@ -41,7 +46,7 @@ export async function startCodeServer({ vsix = '', askForTrust = false } = {}): 
     ...['--config', join(home, 'config.yaml'), '--user-data-dir', data, '--extensions-dir', join(home, 'extensions')],
   ];
   // VSCODE_CLI keeps it from asking a login shell for PATH.
-  const env = { HOME: home, PATH: pathWithOnly(['git', 'ps', 'sh']), EXTENSIONS_GALLERY: '{}', VSCODE_CLI: '1' };
+  const env = { HOME: home, PATH: barePath(), EXTENSIONS_GALLERY: '{}', VSCODE_CLI: '1' };
   if (vsix) execFileSync(node, [...command, '--install-extension', vsix], { env });
 
   const flags = [
@@ -74,7 +79,7 @@ export async function startCodeServer({ vsix = '', askForTrust = false } = {}): 
     exited.then(() => reject(new Error(`code-server ended before it listened:\n${output}`)));
   });
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(PATIENCE_MS);
   return {
     url,
     page,
@@ -96,8 +101,11 @@ function onPath(program: string): string {
   return found;
 }
 
-function pathWithOnly(programs: string[]): string {
+/** Neither `node` nor any coding agent of this machine. */
+function barePath(): string {
   const directory = scratch();
-  for (const program of programs) symlinkSync(onPath(program), join(directory, program));
+  for (const program of ['env', 'git', 'ps', 'sh']) symlinkSync(onPath(program), join(directory, program));
+  const python = execFileSync('python3', ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' });
+  symlinkSync(python.trim(), join(directory, 'python3'));
   return directory;
 }

@@ -7,11 +7,13 @@ import { commitFiles, createRepository } from '../../support/repository';
 export const MARKUP = '<img src=x> <b>wider</b> [link](command:workbench.action.quit) $(zap) **bold**';
 
 const TRAIN = `
-import { existsSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { quality } from './model.mjs';
 const [seed, hold] = process.argv.slice(2);
-for (let waits = 0; existsSync(hold) && waits < 3000; waits++) await sleep(100);
+const isHeld = () => { try { return quality >= Number(readFileSync(hold, 'utf8')); } catch { return false; } };
+console.log('\\x1b[32mtoken\\x1b[0m', process.env.DATA_TOKEN, 'and', process.env.OPENAI_API_KEY ?? 'no key');
+for (let waits = 0; isHeld() && waits < 3000; waits++) await sleep(100);
 console.log('REPRISE_METRICS', JSON.stringify({ acc: quality + (seed % 101) / 10000 }));
 `;
 
@@ -29,14 +31,14 @@ const ids = subject === 'round-1' ? ['wider', 'narrower'] : ['deeper'];
 console.log(JSON.stringify({
   round_plan: { hypotheses: ids.map((id) => ({ id, statement: id + ' ' + ${JSON.stringify(MARKUP)}, expected_files: ['model.mjs'] })) },
   verify: { verdict: 'accept', rationale: 'It does what it says.', concerns: [] },
-  cand_analyze: { root_cause: 'The quality changed.' },
+  cand_analyze: { root_cause: 'The key is ' + process.env.OPENAI_API_KEY },
   round_reflect: { summary: 'Done.', lessons: [], next_round_focus: [] },
 }[call_site]));
 `;
 
 const holdFile = (project: string): string => join(project, '.git', 'hold');
 
-export function createProject(): string {
+export function createProject(sections = {}): string {
   const project = createRepository({
     'train.mjs': TRAIN,
     'model.mjs': 'export const quality = 0.5;\n',
@@ -44,20 +46,25 @@ export function createProject(): string {
     'answer.mjs': MODEL,
   });
   const config = {
-    executor: { command: ['{node}', 'train.mjs', '{seed}', holdFile(project)], slots: 2 },
+    executor: {
+      command: ['{node}', 'train.mjs', '{seed}', holdFile(project)],
+      env: { DATA_TOKEN: 'made-up-token' },
+      slots: 2,
+    },
     metrics: { primary: 'acc', objectives: { acc: 'up' } },
     surface: { files: ['model.mjs'] },
     candidate: { kind: 'command', command: ['{node}', 'implement.mjs', '{candidate}'] },
     model: { kind: 'command', command: ['{node}', 'answer.mjs'] },
     rounds: { max_rounds: 2, candidates_per_round: 2 },
     evidence: { seed: 1 },
+    ...sections,
   };
   commitFiles(project, { 'reprise.json': JSON.stringify(config, null, 2) });
   return project;
 }
 
-/** No trial ends until the returned function is called. */
-export function holdTrials(project: string): () => void {
-  writeFileSync(holdFile(project), '');
+/** No trial of a model that is at least this good ends until the returned function is called. */
+export function holdTrials(project: string, quality = 0): () => void {
+  writeFileSync(holdFile(project), `${quality}`);
   return () => rmSync(holdFile(project));
 }
