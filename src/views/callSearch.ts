@@ -1,15 +1,13 @@
 // Finding calls by what they are, and by what was said in them.
 import { readCall } from '../agents/audit';
-import type { State } from '../core/state';
-import { callRows, listed } from './calls';
+import { callId, type State } from '../core/state';
+import { entriesOf, type Finished, isFinished, listed, statusOf } from './calls';
 import type { Calls } from './contract';
 import type { CallFilter } from './query';
 
 /** Each is a file to read, so a search looks inside the newest calls only. */
 const MOST_READ = 1000;
 const READ_AT_ONCE = 8;
-
-type Finished = State['audit'][number];
 
 /** What the last search found in each call, so that a live page reads only the new ones. */
 const lastSearch = new WeakMap<State, { needle: string; found: Map<Finished, boolean> }>();
@@ -32,21 +30,14 @@ async function searchTexts(state: State, workspace: string, calls: Finished[], n
 export async function findCalls(state: State, workspace: string, filter: CallFilter): Promise<Calls> {
   const { call_site, status } = filter;
   const needle = filter.search?.trim().toLowerCase();
-  // The finished calls come first, in the audit's order.
-  const calls = callRows(state)
-    .map((row, place) => ({ row, finished: state.audit[place] }))
-    .filter(({ row }) => (!call_site || row.call_site === call_site) && (!status || row.status === status));
-  if (!needle) {
-    const rows = calls.map(({ row }) => row);
-    return listed(rows, filter);
-  }
-  const readable = calls.flatMap(({ finished }) => finished ?? []);
-  const found = await searchTexts(state, workspace, readable.slice(-MOST_READ), needle);
-  const rows = calls
-    .filter(
-      ({ row, finished }) =>
-        `${row.id} ${row.cause ?? ''}`.toLowerCase().includes(needle) || (finished && found.get(finished)),
-    )
-    .map(({ row }) => row);
-  return { ...listed(rows, filter), unread: readable.filter((call) => !found.has(call)).length };
+  const entries = entriesOf(state).filter(
+    (entry) => (!call_site || entry.call_site === call_site) && (!status || statusOf(entry) === status),
+  );
+  if (!needle) return listed(entries, filter);
+  const finished = entries.filter(isFinished);
+  const newest = finished.slice(-MOST_READ);
+  const found = await searchTexts(state, workspace, newest, needle);
+  const inText = new Set<object>(newest.filter((call) => found.get(call)));
+  const matches = entries.filter((entry) => inText.has(entry) || callId(entry).toLowerCase().includes(needle));
+  return { ...listed(matches, filter), unread: finished.length - newest.length };
 }

@@ -4,9 +4,21 @@ import { UsageError } from '../system/errors';
 import type { CallDetail, CallRow, Calls } from './contract';
 import { type Paging, pageOf } from './query';
 
-function finishedRow(call: State['audit'][number]): CallRow {
+export type Finished = State['audit'][number];
+type Entry = Finished | Call;
+
+export function isFinished(entry: Entry): entry is Finished {
+  return 'record' in entry;
+}
+
+export function statusOf(entry: Entry): CallRow['status'] {
+  if (!isFinished(entry)) return 'running';
+  return entry.status === 'ok' ? 'ok' : 'model_unavailable';
+}
+
+function finishedRow(call: Finished): CallRow {
   const { call_site, subject, ref, cause, started_at_ms, duration_ms, tokens, usd } = call;
-  const status = call.status === 'ok' ? 'ok' : 'model_unavailable';
+  const status = statusOf(call);
   return { id: callId(call), call_site, subject, ref, status, cause, started_at_ms, duration_ms, tokens, usd };
 }
 
@@ -26,19 +38,25 @@ function runningRow(call: Call): CallRow {
   };
 }
 
-export function callRows(state: State): CallRow[] {
-  const running = [...state.calls.values()].filter((call) => call.running);
-  return [...state.audit.map(finishedRow), ...running.map(runningRow)];
+/** The finished calls in the order that they ended, and then those that run. */
+export function entriesOf(state: State): Entry[] {
+  return (state.audit as Entry[]).concat([...state.calls.values()].filter((call) => call.running));
 }
 
-export function listed(rows: CallRow[], paging: Paging): Calls {
-  const sum = (field: keyof Calls['sums']): number => rows.reduce((total, row) => total + row[field], 0);
-  const sums = { tokens: sum('tokens'), usd: sum('usd'), duration_ms: sum('duration_ms') };
-  return { calls: pageOf(rows, paging), total: rows.length, sums, unread: 0 };
+export function listed(entries: Entry[], paging: Paging): Calls {
+  const sums = { tokens: 0, usd: 0, duration_ms: 0 };
+  for (const entry of entries) {
+    if (!isFinished(entry)) continue;
+    sums.tokens += entry.tokens;
+    sums.usd += entry.usd;
+    sums.duration_ms += entry.duration_ms;
+  }
+  const calls = pageOf(entries, paging).map((entry) => (isFinished(entry) ? finishedRow(entry) : runningRow(entry)));
+  return { calls, total: entries.length, sums, unread: 0 };
 }
 
 export function callsOf(state: State): Calls {
-  return listed(callRows(state), {});
+  return listed(entriesOf(state), {});
 }
 
 export async function callOf(state: State, workspace: string, id: string): Promise<CallDetail> {

@@ -13,9 +13,13 @@ interface Scored {
   mean: number;
 }
 
-/** A rejected candidate's numbers take no part in any ranking. */
-function primaryMean(state: State, candidate: Candidate): number | undefined {
-  return candidate.phase === 'REJECTED' ? undefined : summaryOf(state, candidate)[state.settings.metrics.primary]?.mean;
+/** A rejected candidate's numbers take no part in any ranking. A bare sum, since every candidate is asked. */
+function primaryMean({ settings }: State, { phase, results: { race } }: Candidate): number | undefined {
+  if (phase === 'REJECTED' || race.length === 0) return undefined;
+  let sum = 0;
+  // A trial without the primary does not succeed.
+  for (const { values } of race) sum += values[settings.metrics.primary] as number;
+  return sum / race.length;
 }
 
 /** Best first, and apart from them those that have no rank. */

@@ -3,35 +3,33 @@ import type { VNode } from 'preact';
 import type { Fact } from '../../src/core/facts';
 import { callId } from '../../src/core/state';
 import { useHost } from '../host';
-import { Scroller, Section } from '../parts';
+import { Section } from '../parts';
 import { factText } from '../wording/evidence';
 
 export function Timeline({ facts }: { facts: Fact[] }): VNode {
   const { go } = useHost();
   return (
     <Section title={l10n.t('Timeline')}>
-      <Scroller label={l10n.t('Facts, oldest first')}>
-        <ol class="timeline">
-          {facts.map((fact) => {
-            const [text, time] = [factText(fact), new Date(fact.wall_clock_ms)];
-            if (!text) return null;
-            return (
-              <li key={fact.local_seq}>
-                <time dateTime={time.toISOString()} title={time.toLocaleString(document.documentElement.lang)}>
-                  {time.toLocaleTimeString(document.documentElement.lang, { hourCycle: 'h23' })}
-                </time>
-                {fact.event_type === 'call_finished' ? (
-                  <button type="button" class="link" onClick={() => go({ page: 'audit', id: callId(fact.payload) })}>
-                    {text}
-                  </button>
-                ) : (
-                  <span>{text}</span>
-                )}
-              </li>
-            );
-          })}
-        </ol>
-      </Scroller>
+      <ol class="timeline">
+        {facts.map((fact) => {
+          const [text, time] = [factText(fact), new Date(fact.wall_clock_ms)];
+          if (!text) return null;
+          return (
+            <li key={fact.local_seq}>
+              <time dateTime={time.toISOString()} title={time.toLocaleString(document.documentElement.lang)}>
+                {time.toLocaleTimeString(document.documentElement.lang, { hourCycle: 'h23' })}
+              </time>
+              {fact.event_type === 'call_finished' ? (
+                <button type="button" class="link" onClick={() => go({ page: 'audit', id: callId(fact.payload) })}>
+                  {text}
+                </button>
+              ) : (
+                <span>{text}</span>
+              )}
+            </li>
+          );
+        })}
+      </ol>
     </Section>
   );
 }

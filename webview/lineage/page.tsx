@@ -51,6 +51,7 @@ function Graph({ tree }: { tree: Tree }): VNode {
         onClick={() => go({ page: 'candidate', id: row.candidate_id })}
       >
         <b>{row.candidate_id}</b>
+        <span class="muted gist">{row.statement}</span>
         <Marked mark={mark} />
         {row.gain && row.phase !== 'REJECTED' && <span class="muted">{formatGain(row.gain)}</span>}
         {isLoose(row) && row.parent_id && <span class="muted">{l10n.t('Child of {0}', row.parent_id)}</span>}

@@ -26,7 +26,7 @@ export function OverviewPage(): VNode {
           <Alerts overview={overview} attended={attended} />
           <Figures overview={overview} />
           {trend && <TrendPlot trend={trend} />}
-          {race && race.total > 0 && <Foremost race={race} />}
+          {race && race.total > 0 && <Foremost race={race} frozenTrials={overview.conclusion.baseline?.trials} />}
           {overview.conclusion.status === 'finished' && <Caveats overview={overview} />}
         </>
       )}
@@ -34,13 +34,17 @@ export function OverviewPage(): VNode {
   );
 }
 
-function Foremost({ race }: { race: Race }): VNode {
+function Foremost({ race, frozenTrials = Number.POSITIVE_INFINITY }: { race: Race; frozenTrials?: number }): VNode {
   const { go } = useHost();
   return (
     <Section title={l10n.t('Candidates against the baseline')}>
       <RaceTable race={race} />
       <p class="footnote">
-        {l10n.t('Only a winner has been confirmed on fresh seeds.')}{' '}
+        {l10n.t(
+          'These are the trials of the race, which flatter whoever led it. Only a winner has been confirmed on fresh seeds.',
+        )}{' '}
+        {race.baseline.values.length > frozenTrials &&
+          `${l10n.t('The baseline ran further trials after it was frozen, and they count here.')} `}
         {race.total > FOREMOST && (
           <button type="button" class="link" onClick={() => go({ page: 'race' })}>
             {l10n.t('See all {0} candidates', race.total.toLocaleString())}

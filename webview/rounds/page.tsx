@@ -18,7 +18,14 @@ export function RoundsPage(): VNode {
     <Await view={useView({ view: 'rounds', ...page, per_round: 30 })}>
       {(rounds) => (
         <>
-          <Heading title={l10n.t('Rounds')} note={rounds.total === 0 ? l10n.t('No round has begun.') : undefined}>
+          <Heading
+            title={l10n.t('Rounds')}
+            note={
+              rounds.total === 0
+                ? l10n.t('No round has begun.')
+                : l10n.t('Each gain is against the parent, and provisional.')
+            }
+          >
             <ActionButton action="propose" />
           </Heading>
           <Pager page={page} total={rounds.total} turnTo={turnTo} />
