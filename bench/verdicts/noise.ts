@@ -52,6 +52,15 @@ export const pinned = (jitter) => (dice, trial) =>
 /** An arm whose mean is −1 is at +3, but for one seed in ten, on which it falls by 40. */
 export const collapsing = (dice, trial) =>
   normal(dice, trial) + (trial.gain === -1 ? 4 - (dice.uniform() < 0.1 ? 40 : 0) : 0);
+/** The baseline has a long good tail, and the candidates 0.3 of its spread. */
+export const goodTail = (dice, { gain, isBaseline }) => gain + (isBaseline ? exponential(dice) : 0.3 * dice.normal());
+/** Every arm has an SD of 0.3, but the baseline lies 0.3 lower and gains 3 on one seed in ten. */
+export const jackpot = (dice, { gain, isBaseline }) =>
+  gain + 0.3 * dice.normal() + (isBaseline ? (dice.uniform() < 0.1 ? 3 : 0) - 0.3 : 0);
+/** An arm without a gain falls by 100 on three seeds in ten; one with a gain of 30 only never does. */
+export const unstable = (dice, { gain }) => 30 + dice.normal() - (gain === 0 && dice.uniform() < 0.3 ? 100 : 0);
+/** Every arm is one draw, whatever seed it is given. */
+export const seedIgnored = (jitter) => (dice, trial) => dice.shared(trial.subject) + jitter * dice.normal();
 /** As in the demo: the spread grows with the gain. */
 export const widening = (dice, { gain }) => gain + Math.max(1, Math.abs(gain) / 13) * dice.normal();
 /** A candidate with a gain always gives the same value, as at a metric's ceiling. */

@@ -24,6 +24,7 @@ const slots = (count) => ({ settings: { executor: { slots: count } } });
 const limit = (max_trials) => ({ settings: { budget: { max_trials, on_limit: 'finish' } } });
 const alpha = (value) => ({ settings: { evidence: { alpha: value } } });
 const delta = (acc) => ({ settings: { metrics: { minimum_effective_delta: { acc } } } });
+const sharedSeeds = { noise: noises.correlated(0.8), pairingHelps: true };
 const lowerIsBetter = { settings: { metrics: { objectives: { acc: 'down' } } } };
 /** A second objective with noise of its own; `costOf` an arm's gain is how much worse it truly is there. */
 const withCost = (costOf, guardrail) => ({
@@ -54,11 +55,16 @@ const FALSE_WINNERS = [
   noGain('narrower', 'candidates ⅓ as noisy', { noise: noises.unequal(1 / 3) }),
   noGain('coarse', 'steps of 2σ', { noise: noises.coarse }),
   noGain('tied', 'steps of 3σ, mostly ties', { noise: noises.mostlyTied }),
-  noGain('correlated', 'seeds correlate, +0.8', { noise: noises.correlated(0.8) }),
+  noGain('correlated', 'seeds correlate, +0.8', sharedSeeds),
   noGain('opposed', 'seeds correlate, −0.8', { noise: noises.correlated(-0.8) }),
   noGain('drift', 'drift of +0.05σ a trial', { noise: noises.drifting(0.05) }),
   noGain('drift-slots', 'drift of −0.2σ a trial, 8 slots', { noise: noises.drifting(-0.2), ...slots(8) }),
   noGain('pinned', 'each candidate pins a seed', { noise: noises.pinned(0.05) }),
+  noGain('ignored', '3 candidates, the seed ignored, a second objective that jitters', {
+    rounds: [times(3, 0)],
+    noise: noises.seedIgnored(0),
+    ...withCost(() => 0, null),
+  }),
   noGain('lower', '3 candidates, lower is better', { rounds: [times(3, 0)], ...lowerIsBetter }),
   noGain('three', '3 candidates', { rounds: [times(3, 0)] }),
   noGain('limit', '3 candidates, a limit of 24 trials', { rounds: [times(3, 0)], ...limit(24) }),
@@ -69,7 +75,7 @@ const FALSE_WINNERS = [
 const GAINS = [
   oneGain('plain', 'one +1.5σ, 9 equal, 5 at −1σ, 5 at −3σ', {}, 92, { trials: atMost(65), saving: atLeast(5) }),
   oneGain('large', 'the same with +10σ', { rounds: [oneOfTwenty(10)] }, 99, { trials: atMost(32) }),
-  oneGain('correlated', '+1.5σ, seeds correlate, +0.8', { noise: noises.correlated(0.8) }, 95, { trials: atMost(55) }),
+  oneGain('correlated', '+1.5σ, seeds correlate, +0.8', sharedSeeds, 95, { trials: atMost(55) }),
   oneGain('slots', '+1.5σ, 8 slots', slots(8), 90),
   oneGain('heavy', '+1.5σ, heavy tails', { noise: noises.heavyTailed }, 85),
   oneGain('skewed', '+1.5σ, skewed', { noise: noises.skewed(1) }, 85),
@@ -160,6 +166,36 @@ const WEAK_POINTS = [
     'the price: +4.5σ, 3× as noisy, in a field of 3',
     { rounds: [[4.5, 0, 0]], noise: noises.unequal(3) },
     { found: atLeast(85) },
+  ),
+  row(
+    'weak-tail',
+    'the baseline has a long good tail, the candidates 0.3 of its spread',
+    { rounds: [NONE], noise: noises.goodTail },
+    { false: atMost(10) },
+  ),
+  row(
+    'weak-jackpot',
+    'the baseline is usually 1σ behind, but 9σ ahead on one seed in ten',
+    { rounds: [NONE], noise: noises.jackpot },
+    { false: atMost(25) },
+  ),
+  row(
+    'weak-narrower',
+    'the price: +1.5σ, ⅓ as noisy, in a field of 3',
+    { rounds: [[1.5, 0, 0]], noise: noises.unequal(1 / 3) },
+    { found: atLeast(85) },
+  ),
+  row(
+    'weak-cure',
+    'one of 3 cures a collapse on three seeds in ten',
+    { rounds: [[30, 0, 0]], noise: noises.unstable },
+    { found: atLeast(60) },
+  ),
+  row(
+    'weak-ignored',
+    '3 candidates, the seed passed but ignored, jitter of 0.05σ',
+    { rounds: [times(3, 0)], noise: noises.seedIgnored(0.05) },
+    { false: SHOWN },
   ),
 ];
 

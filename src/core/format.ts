@@ -1,5 +1,7 @@
 import type { Gain } from './facts';
 
+const MOST_DECIMALS = 12;
+
 /** Four significant digits: enough to tell results apart, few enough to read. */
 export function formatValue(value: number): string {
   if (Math.abs(value) >= 1000) return String(Math.round(value));
@@ -10,7 +12,10 @@ export function formatValue(value: number): string {
 export function formatGain({ mean, low, high }: Gain): string {
   const sign = mean > 0 ? '+' : '';
   if (low === null || high === null || low === high) return sign + formatValue(mean);
-  const decimals = Math.min(12, Math.max(0, 1 - Math.floor(Math.log10(high - low))));
+  let decimals = Math.min(MOST_DECIMALS, Math.max(0, 1 - Math.floor(Math.log10(high - low))));
+  // Whether an interval holds zero is what a reader looks for.
+  const passesForZero = (bound: number) => bound !== 0 && Number(bound.toFixed(decimals)) === 0;
+  while (decimals < MOST_DECIMALS && [low, high].some(passesForZero)) decimals++;
   return `${sign}${mean.toFixed(decimals)} [${low.toFixed(decimals)}, ${high.toFixed(decimals)}]`;
 }
 

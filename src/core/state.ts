@@ -172,6 +172,8 @@ export interface State extends RunBasis {
   stop: Stop | null;
   finalist_id: string | null;
   looks: Payload<'confirmation_looked'>[];
+  /** A person ended confirmation, so it gets no more trials. */
+  test_ended: boolean;
   outcome: Payload<'run_finished'> | null;
 }
 

@@ -7,17 +7,21 @@ import { table } from './table';
 
 /** A larger lineage is for `dump --tree`. */
 const MOST_ROWS = 40;
+/** What a reader takes "confirmed" to mean, unless told otherwise. */
+const USUAL_ALPHA = 0.05;
 
 const REASONS: Record<string, string> = {
   single_mode: 'evidence.mode is "single", and one trial each cannot tell a gain from luck',
-  budget: 'the budget ran out before the test could end',
+  budget: 'the test was ended before it could decide, by a limit or by "finish"',
   configured_baseline: 'the baseline was configured, not measured',
   seed_has_no_effect: 'its result does not change with the seed, so its noise is unknown',
   test_failed: 'its lead did not hold on fresh seeds',
   below_minimum_delta: 'its gain is below the minimum effective delta',
-  guardrail: 'it is worse on the guardrail',
+  guardrail: 'it was not shown to hold the guardrail',
   unstable: 'one of its trials failed',
 };
+
+const TOO_STEADY = 'its result is so steady that a pinned seed cannot be ruled out';
 
 const REPRODUCTION = {
   reproduced: () => styled('green', 'Reproduced:'),
@@ -35,19 +39,29 @@ function remedyFor({ action, reason }: Pause, isFrozen: boolean): string {
   return reason === 'not_reproduced' ? `To search from this baseline all the same: ${resume}.` : `To go on: ${resume}.`;
 }
 
-export function pauseText({ pause, baseline }: Conclusion): string | undefined {
+export function pauseText({ pause, baseline, stop }: Conclusion): string | undefined {
   if (!pause) return undefined;
-  return `${styled(['bold', 'yellow'], `Paused (${pause.reason}).`)} ${inert(pause.message).trimEnd()}\n${remedyFor(pause, baseline !== null)}`;
+  // Nothing is concluded from trials whose data has changed.
+  const ending =
+    stop && pause.reason !== 'links_changed'
+      ? ' To conclude without the rest of the test: "reprise intents place finish", then "reprise run".'
+      : '';
+  return `${styled(['bold', 'yellow'], `Paused (${pause.reason}).`)} ${inert(pause.message).trimEnd()}\n${remedyFor(pause, baseline !== null)}${ending}`;
 }
 
-function headline({ verdict, reason, finalist, measured_candidates }: Conclusion): string {
+function headline({ verdict, reason, finalist, measured_candidates, caveats }: Conclusion): string {
   if (!verdict) return `${styled('bold', 'Not finished.')} "reprise run" goes on from here.`;
   const id = finalist?.candidate_id;
-  const why = REASONS[reason ?? ''] ?? reason;
-  if (verdict === 'confirmed') return styled(['bold', 'green'], `Confirmed: ${id} is better than the baseline.`);
+  // A baseline that ignores its seed is never tested against, so after a test it is the finalist that is in doubt.
+  const why = reason === 'seed_has_no_effect' && finalist?.pairs ? TOO_STEADY : (REASONS[reason ?? ''] ?? reason);
+  if (verdict === 'confirmed') {
+    const level = caveats.alpha > USUAL_ALPHA ? ` at alpha ${caveats.alpha}` : '';
+    return styled(['bold', 'green'], `Confirmed${level}: ${id} is better than the baseline.`);
+  }
   if (verdict === 'unconfirmed') return `${styled(['bold', 'yellow'], 'Unconfirmed:')} ${id} leads, but ${why}.`;
   if (measured_candidates === 0) return `${styled('bold', 'Nothing to compare:')} no candidate was measured.`;
-  return `${styled('bold', 'No improvement:')} ${id ? `${id} led the race, but ${why}.` : 'no candidate leads the baseline.'}`;
+  const leader = id ?? (reason === 'guardrail' && 'a candidate');
+  return `${styled('bold', 'No improvement:')} ${leader ? `${leader} led the race, but ${why}.` : 'no candidate leads the baseline.'}`;
 }
 
 function gainText(
@@ -77,7 +91,7 @@ function caveatLines({ caveats, baseline, primary, verdict }: Conclusion): strin
     holdout_disagrees.length > 0 &&
       styled('yellow', `The holdout does not show the gain: ${oneLine(holdout_disagrees.join(', '))}.`),
     detectable_gain &&
-      `A gain in ${oneLine(primary.metric)} below about ${formatValue(Number(detectable_gain.toPrecision(2)))} could have been missed.`,
+      `A gain in ${oneLine(primary.metric)} below about ${formatValue(Number(detectable_gain.toPrecision(2)))} could have been missed, for a change no noisier than the baseline.`,
     unseen_collapse_rate &&
       `A collapse on up to ${Math.round(100 * unseen_collapse_rate)}% of seeds could have gone unseen in so few trials.`,
     verdict &&

@@ -47,7 +47,7 @@ export function look(state: State, finalist: Arm, { outOfBudget = false }): Payl
   const fullLevel = isFinal ? finalLevel(evidence.alpha, count) : lookLevel(evidence.alpha);
   const level = isDecisive ? fullLevel : fullLevel / spread.wariness;
 
-  const mayStop = isLast || !spread.hasOutlier;
+  const mayStop = isFinal || !spread.hasOutlier;
   const mayPass = isFinal || ((isDecisive || count >= ORDINARY_LOOK) && isSettled(state, pairs, gain, level));
   const givesUp = isLast || isFutile(standardised(gain), count);
   const decision = !mayStop ? 'continue' : p < level && mayPass ? 'pass' : givesUp ? 'give_up' : 'continue';

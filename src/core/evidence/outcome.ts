@@ -7,6 +7,7 @@ import { detectableGain } from './detectable';
 import { confirmedGains } from './gains';
 import { isTestable, untestableReason } from './mode';
 import { pairedDifference, pairsOf } from './pairs';
+import { droppedLeader } from './race';
 import { spreadOf } from './spread';
 import { pAbove } from './statistics';
 
@@ -30,11 +31,13 @@ function raceGains(state: State, finalist: Arm): Record<string, Gain> {
 /** The verdict, unless the test passed and the guardrail held in it. */
 function objectionOfTest(state: State, finalist: Candidate): Verdict | undefined {
   const last = state.looks.at(-1);
-  if (!last || last.decision === 'continue') return { verdict: 'unconfirmed', reason: 'budget' };
+  const undecided: Verdict = { verdict: 'unconfirmed', reason: 'budget' };
+  if (!last) return undecided;
   const pairs = pairsOf(state, finalist);
+  const gain = pairedDifference(state, pairs, state.settings.metrics.primary);
+  if (last.decision === 'continue') return gain.mean > 0 ? undecided : missed('test_failed');
   if (last.decision === 'pass') return breaksGuardrail(state, pairs) ? missed('guardrail') : undefined;
-  const leads = pAbove(pairedDifference(state, pairs, state.settings.metrics.primary)) < last.level;
-  return leads && spreadOf(state, finalist).isSteady
+  return pAbove(gain) < last.level && spreadOf(state, finalist).isSteady
     ? { verdict: 'unconfirmed', reason: 'seed_has_no_effect' }
     : missed('test_failed');
 }
@@ -53,7 +56,10 @@ function verdictOf(state: State, finalist: Candidate, gain: Record<string, Gain>
 
 export function outcomeOf(state: State, finalist: Candidate | undefined): Outcome {
   const detectable_gain = detectableGain(state, finalist);
-  if (!finalist) return { rule: CONFIRM_RULE, ...missed('no_finalist'), gain: {}, pairs: 0, detectable_gain };
+  if (!finalist) {
+    const verdict = missed(droppedLeader(state) ? 'guardrail' : 'no_finalist');
+    return { rule: CONFIRM_RULE, ...verdict, gain: {}, pairs: 0, detectable_gain };
+  }
 
   const pairs = pairsOf(state, finalist);
   const last = state.looks.at(-1);

@@ -48,7 +48,7 @@ function entrantsOf(state: State, ids: string[], comparison: Comparison): Entran
     if (isRejected(state, id)) continue;
     const arm = armOf(state, id);
     const score = comparison.estimate(arm, state.settings.metrics.primary);
-    if (score.n === 0 || !comparison.holdsGuardrail(arm)) continue;
+    if (score.n === 0) continue;
     let inFlight = 0;
     for (const trial of state.trials.values()) if (trial.subject === id) inFlight++;
     const trials = Math.max(score.n, arm.results.race.length) + inFlight;
@@ -103,7 +103,9 @@ export function nextInRace(state: State, round: Round): Arm | undefined {
 
   const comparison = new Comparison(state);
   const noise = comparison.noise(state.settings.metrics.primary);
-  const entrants = entrantsOf(state, [...round.incumbents, ...round.members], comparison);
+  const entrants = entrantsOf(state, [...round.incumbents, ...round.members], comparison).filter(({ arm }) =>
+    comparison.holdsGuardrail(arm),
+  );
   const leader = cautiousBest(entrants, noise);
   if (!leader) return undefined;
   const owed = trialsOwed(state, leader, comparison) - leader.trials;
@@ -117,9 +119,7 @@ export function nextInRace(state: State, round: Round): Arm | undefined {
   return inTurn.find(({ trials }) => trials < MOST_TRIALS_PER_ARM)?.arm;
 }
 
-/** Of these candidates, the one to put before the baseline: it must lead it and hold the guardrail. */
-export function bestOf(state: State, ids: string[]): Arm | undefined {
-  const comparison = new Comparison(state);
+function leaderAmong(state: State, ids: string[], comparison: Comparison): Arm | undefined {
   const { primary } = state.settings.metrics;
   const baseline = comparison.estimate(state.baseline, primary);
   const entrants = entrantsOf(state, ids, comparison).filter(
@@ -127,4 +127,19 @@ export function bestOf(state: State, ids: string[]): Arm | undefined {
       arm.id !== BASELINE && score.mean > baseline.mean && !equalSeedForSeed(state, arm, state.baseline),
   );
   return cautiousBest(entrants, comparison.noise(primary))?.arm;
+}
+
+/** Of these candidates, the one to put before the baseline: it must lead it and hold the guardrail. */
+export function bestOf(state: State, ids: string[]): Arm | undefined {
+  const comparison = new Comparison(state);
+  const holding = ids.filter((id) => comparison.holdsGuardrail(armOf(state, id)));
+  return leaderAmong(state, holding, comparison);
+}
+
+/** The candidate that would be the finalist but for the guardrail. */
+export function droppedLeader(state: State): Arm | undefined {
+  if (!state.settings.metrics.guardrail) return undefined;
+  const comparison = new Comparison(state);
+  const leader = leaderAmong(state, [...state.candidates.keys()], comparison);
+  return leader && !comparison.holdsGuardrail(leader) ? leader : undefined;
 }

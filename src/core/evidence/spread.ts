@@ -1,7 +1,7 @@
 // What all of the finalist's trials, the race's too, say about trusting a t test on it. They can only make it stricter.
 import type { Arm, State } from '../state';
 import { Comparison, signOf, valuesOf } from './comparison';
-import { type Difference, type Sample, sampleOf, varianceOf } from './statistics';
+import { type Difference, robustSd, type Sample, sampleOf, upperVariance, varianceOf } from './statistics';
 
 /** A gain of this many SDs is out of luck's reach, and needs few trials. */
 export const DECISIVE_SDS = 5;
@@ -10,7 +10,9 @@ const OUTLYING_SDS = 6;
 const OUTLYING_SHARE = 1 / 3;
 /** A finalist with less than this share of the baseline's SD probably runs on one seed, whatever it is given. */
 const STEADY_SHARE = 0.15;
-/** Up to this ratio of variances the finalist counts as no wider than the baseline. */
+/** An SD this many times the robust one comes from collapses, and is not what the usual seed does. */
+const SWOLLEN_SD = 4;
+/** Up to this ratio of variances neither side counts as wider than the other. */
 const ALIKE_VARIANCE = 3.5;
 const MOST_WARINESS = 20;
 
@@ -22,8 +24,8 @@ export interface Spread {
   /** The finalist's mean as if it were one more trial of the baseline. */
   asOneTrial: Difference;
   /**
-   * What the test's level is divided by. Skew cancels between two sides that are alike. In a wider finalist it does
-   * not, and a few trials that miss its long tail look both better and steadier than it is.
+   * What the test's level is divided by. Skew cancels between two sides that are alike. Where one is wider it does
+   * not: a few trials that miss the finalist's long bad tail, or the baseline's long good one, show a steady lead.
    */
   wariness: number;
 }
@@ -37,25 +39,33 @@ function hasOutlier(values: number[], baseline: Sample): boolean {
   });
 }
 
+function usualSd(values: number[]): number {
+  const [sd, robust] = [Math.sqrt(varianceOf(sampleOf(values))), robustSd(values)];
+  return sd > SWOLLEN_SD * robust ? robust : sd;
+}
+
 export function spreadOf(state: State, finalist: Arm): Spread {
   const { metrics } = state.settings;
   const scores = ({ results }: Arm) =>
     valuesOf([...results.race, ...results.confirm], metrics.primary, signOf(metrics, metrics.primary));
-  const values = scores(finalist);
-  const [ours, theirs] = [sampleOf(values), sampleOf(scores(state.baseline))];
+  const [values, baselineValues] = [scores(finalist), scores(state.baseline)];
+  const [ours, theirs] = [sampleOf(values), sampleOf(baselineValues)];
   const baselineVariance = varianceOf(theirs);
   // The finalist's own trials are those that missed the tail; its rivals' may have met it.
   const variance = Math.max(varianceOf(ours), new Comparison(state).noise(metrics.primary).variance);
   const excess = varianceOf(ours) + baselineVariance > 0 ? variance / (ALIKE_VARIANCE * baselineVariance) : 1;
+  const isSteady = Math.sqrt(varianceOf(ours)) < STEADY_SHARE * usualSd(baselineValues);
+  // A steady finalist already meets a far stricter test, as one trial.
+  const goodTail = isSteady ? 0 : upperVariance(baselineValues) / (ALIKE_VARIANCE * varianceOf(ours)) || 0;
   return {
     widestSd: Math.sqrt(Math.max(variance, baselineVariance)),
     hasOutlier: hasOutlier(values, theirs),
-    isSteady: varianceOf(ours) < STEADY_SHARE ** 2 * baselineVariance,
+    isSteady,
     asOneTrial: {
       mean: ours.mean - theirs.mean,
       error: Math.sqrt(baselineVariance * (1 + 1 / theirs.n)),
       df: theirs.n - 1,
     },
-    wariness: Math.min(MOST_WARINESS, Math.max(1, excess) ** 2),
+    wariness: Math.min(MOST_WARINESS, Math.max(1, excess, goodTail) ** 2),
   };
 }

@@ -37,6 +37,22 @@ export function varianceOf(sample: Sample): number {
   return sample.n > 1 ? sample.squares / (sample.n - 1) : 0;
 }
 
+/** The lower quartile of the gaps between two normal values, in SDs. */
+const QUARTILE_GAP = 0.45;
+
+/** An SD from the closer pairs of values, which collapses do not swell and ties do not shrink. 0 if all are equal. */
+export function robustSd(values: number[]): number {
+  const gaps = values.flatMap((a, i) => values.slice(0, i).map((b) => Math.abs(a - b))).filter((gap) => gap > 0);
+  return (Float64Array.from(gaps).sort()[Math.floor(gaps.length / 4)] ?? 0) / QUARTILE_GAP;
+}
+
+/** The variance that the values would have if their lower half mirrored the upper. */
+export function upperVariance(values: number[]): number {
+  const sorted = Float64Array.from(values).sort();
+  const [median = 0, ...upper] = sorted.subarray(Math.floor(values.length / 2));
+  return upper.reduce((sum, value) => sum + (value - median) ** 2 / upper.length, 0);
+}
+
 /** The smallest gap between two values: a coarse metric's resolution. 0 if all are equal. */
 export function stepOf(values: number[]): number {
   const sorted = Float64Array.from(values).sort();

@@ -37,6 +37,7 @@ export function initialState(run: Payload<'run_started'>, nowMs: number): State 
     stop: null,
     finalist_id: null,
     looks: [],
+    test_ended: false,
     outcome: null,
   };
 }
@@ -122,6 +123,10 @@ export const runFolds = {
   intent_applied(state, { intent }) {
     state.held.delete(intent.intent_id);
     state.intents.set(intent.intent_id, { kind: intent.kind, status: 'applied', reason: null });
+    if (intent.kind === 'finish' && state.stop) {
+      state.test_ended = true;
+      state.queue = [];
+    }
   },
   intent_refused(state, { intent_id, kind, reason }) {
     state.held.delete(intent_id);

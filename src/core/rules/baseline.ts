@@ -9,10 +9,15 @@ import type { State } from '../state';
 import { drawsOf, reserve } from './dispatch';
 import { outOfBudget, pause, type Rule, warn } from './rule';
 
-const SEED_WARNING =
-  'The baseline varies no more between seeds than on one seed, so the script probably does not take its seed, ' +
-  'and no gain can be confirmed. Pass {seed} in executor.command or read REPRISE_SEED; ' +
-  'if the result truly depends on no seed, set metrics.deterministic.';
+function seedWarning({ takes_seed, settings }: State): string {
+  const cause = takes_seed
+    ? `The baseline gave the same ${settings.metrics.primary} on every seed, so its noise is unknown, ` +
+      'and no gain can be confirmed. Check that the script uses the seed it is given, and fixes none of its own. ' +
+      'If the metric is stuck at a floor or a ceiling, add an objective that follows the seed, such as the loss; '
+    : 'The baseline varies no more between seeds than on one seed, so the script probably does not take its seed, ' +
+      'and no gain can be confirmed. Pass {seed} in executor.command or read REPRISE_SEED; ';
+  return `${cause}if the result truly depends on no seed, set metrics.deterministic.`;
+}
 
 function finding(state: State): SeedEffect {
   const trials = baselineTrials(state);
@@ -39,7 +44,7 @@ function freeze(state: State, seed_has_effect: boolean): Draft[] {
   const reproduction = reproductionOf(rounds.baseline === null ? contract : { ...contract, published: null }, metrics);
   return [
     draft(BASELINE, 'baseline_frozen', { trials: race.length, metrics, reproduction, seed_has_effect }),
-    ...(seed_has_effect ? [] : warn(state, 'seed_has_no_effect', SEED_WARNING)),
+    ...(seed_has_effect ? [] : warn(state, 'seed_has_no_effect', seedWarning(state))),
     ...warnOfMissingGuardrail(state),
     ...(reproduction.verdict === 'not_reproduced' ? [pause('not_reproduced', reproduction.message)] : []),
   ];

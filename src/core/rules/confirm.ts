@@ -1,17 +1,18 @@
 // From the stop to the verdict.
 import { expectedCost, overLimit, pairCost } from '../budget';
+import { reports } from '../evidence/comparison';
 import { CONFIRM_RULE, look } from '../evidence/confirmation';
 import { FIRST_LOOK, nextLookPairs } from '../evidence/looks';
 import { isTestable } from '../evidence/mode';
 import { outcomeOf } from '../evidence/outcome';
 import { pairsOf } from '../evidence/pairs';
-import { bestOf } from '../evidence/race';
+import { bestOf, droppedLeader } from '../evidence/race';
 import { type Draft, draft, WORKSPACE } from '../facts';
-import { activeCandidates, type Candidate, candidateOf, openRound, type State } from '../state';
+import { type Arm, activeCandidates, type Candidate, candidateOf, openRound, type State } from '../state';
 import { drawsOf, reserve } from './dispatch';
 import { awaitLinks } from './links';
 import { endRace } from './rounds';
-import { type Rule, reject } from './rule';
+import { type Rule, reject, warn } from './rule';
 
 /** Ends the candidates that a stop in mid-round left open, keeping what was measured. */
 function windDown(state: State): Draft[] {
@@ -28,9 +29,31 @@ function windDown(state: State): Draft[] {
   return activeCandidates(state).map(({ id }) => draft(id, 'candidate_done', done));
 }
 
+/** Names the candidates that the guardrail stopped, and how. */
+function warnOfGuardrail(state: State, stopped: (Arm | undefined)[]): Draft[] {
+  const metric = state.settings.metrics.guardrail?.metric;
+  if (metric === undefined) return [];
+  const isSilent = ({ results }: Arm) => !reports([...results.race, ...results.confirm], metric);
+  const sentences = stopped.flatMap((arm) => {
+    if (!arm) return [];
+    const silent = [arm, state.baseline].find(isSilent);
+    const why = silent
+      ? `${silent === arm ? 'it' : 'the baseline'} did not report ${metric}, the guardrail, on every trial`
+      : `it is worse than the baseline on ${metric}, the guardrail`;
+    return `${arm.id} led on ${state.settings.metrics.primary}, but ${why}.`;
+  });
+  return warn(state, 'guardrail_not_held', sentences.join(' ') || null);
+}
+
+function runFinished(state: State, finalist: Candidate | undefined): Draft[] {
+  const outcome = outcomeOf(state, finalist);
+  const stopped = [droppedLeader(state), outcome.reason === 'guardrail' ? finalist : undefined];
+  return [...warnOfGuardrail(state, stopped), draft(WORKSPACE, 'run_finished', outcome)];
+}
+
 function finish(state: State, finalist: Candidate | undefined): Draft[] {
   if (state.trials.size > 0 || [...state.calls.values()].some((call) => call.running)) return [];
-  return (finalist && awaitLinks(state)) ?? [draft(WORKSPACE, 'run_finished', outcomeOf(state, finalist))];
+  return (finalist && awaitLinks(state)) ?? runFinished(state, finalist);
 }
 
 function test(state: State, finalist: Candidate): Draft[] {
@@ -63,5 +86,5 @@ export const conclude: Rule = (state) => {
   const finalist = candidateOf(state, state.finalist_id);
   const isOpen =
     isTestable(state) && !finalist.rejection && (state.looks.at(-1)?.decision ?? 'continue') === 'continue';
-  return isOpen ? test(state, finalist) : finish(state, finalist);
+  return isOpen && !state.test_ended ? test(state, finalist) : finish(state, finalist);
 };

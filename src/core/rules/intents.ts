@@ -92,7 +92,8 @@ function outcomeOf(state: State, intent: Intent, ref: Ref | null, nowMs: number)
     case 'resume':
       return state.pause ? [resumed()] : 'The run is not paused.';
     case 'finish':
-      if (state.stop) return 'The run is already finishing.';
+      // Applied after the stop, it ends confirmation with the pairs that there are.
+      if (state.stop) return state.pause ? [resumed()] : 'The run is already finishing.';
       return [stopFor('finish', intent.reason ?? 'A person finished the run.'), ...(state.pause ? [resumed()] : [])];
   }
 }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { reproductionOf } from '../../../src/core/evidence/reproduction';
 import { seedOf } from '../../../src/core/evidence/seeds';
 import { settingsWith } from '../../support/settings';
-import { FAILED, noise, search, sumOf } from '../../support/worlds';
+import { FAILED, noise, search, sumOf, twoObjectives } from '../../support/worlds';
 
 const published = (value, more = {}) => ({
   metrics: { published: { reference: 'M', rows: [{ method: 'M', metrics: { acc: value } }], ...more } },
@@ -57,7 +57,7 @@ describe('the baseline', () => {
     const outcome = ({ lineage }) => ({ metrics: { acc: 50 + sumOf({ a: 1 }, lineage) } });
     const { state } = search({ a: 0, b: 0 }, {}, { outcome }).run();
     assert.deepEqual([state.outcome.verdict, state.outcome.reason], ['unconfirmed', 'seed_has_no_effect']);
-    assert.match(state.warnings.get('seed_has_no_effect'), /\{seed\}/);
+    assert.match(state.warnings.get('seed_has_no_effect'), /same acc on every seed/);
     assert.equal(state.spend.trials, state.baseline.frozen.trials + 2);
   });
 
@@ -73,12 +73,22 @@ describe('the baseline', () => {
     const jitter = ({ lineage, submission_id }) => ({
       metrics: { acc: 50 + lineage.length + 0.01 * noise(submission_id) },
     });
-    assert.equal(
-      search({ a: 0 }, {}, { outcome: jitter }, { takes_seed: false }).run().state.outcome.reason,
-      'seed_has_no_effect',
-    );
+    const { state } = search({ a: 0 }, {}, { outcome: jitter }, { takes_seed: false }).run();
+    assert.equal(state.outcome.reason, 'seed_has_no_effect');
+    assert.match(state.warnings.get('seed_has_no_effect'), /Pass \{seed\}/);
     assert.equal(search({ a: 10 }, {}, {}, { takes_seed: false }).run().state.outcome.verdict, 'confirmed');
   });
+
+  for (const [what, settings, cause, reason] of [
+    ['an objective that jitters', twoObjectives(), 'submission_id', 'seed_has_no_effect'],
+    ['a holdout', { metrics: { holdout: { cost: 'down' } } }, 'seed', 'seed_has_no_effect'],
+    ['an objective that follows the seed', twoObjectives(), 'seed', null],
+  ]) {
+    it(`with a tied primary and ${what} leads to ${reason ?? 'a winner'}`, () => {
+      const outcome = (job) => ({ metrics: { acc: 50 + job.lineage.length, cost: noise(job[cause]) } });
+      assert.equal(search({ a: 0 }, settings, { outcome }).run().state.outcome.reason, reason);
+    });
+  }
 
   it('is not measured when its value is configured, and then confirms nothing', () => {
     const run = search({ a: 10, b: 0 }, { rounds: { baseline: 50 } }).run();

@@ -121,6 +121,30 @@ describe('a finalist', () => {
     assert.ok(confirmed(runs).length <= 14);
   });
 
+  it('that is steadier than a baseline with a long good tail is rarely confirmed', () => {
+    const tail = ({ seed }) => (noise(seed, 1) ** 2 + noise(seed, 2) ** 2) / 2 - 1;
+    const acc = (job) => (isBaseline(job) ? tail(job) : 0.3 * noise(job.subject, job.seed));
+    assert.ok(confirmed(searches(200, { a: 0, b: 0, c: 0 }, (job) => ({ acc: acc(job) }))).length <= 14);
+  });
+
+  it('that cures a collapse is confirmed, unless it does so by pinning a good seed', () => {
+    const cures = (spread) => {
+      const acc = (job) =>
+        isBaseline(job) ? noise(job.seed) - (job.draw % 3 ? 0 : 100) : spread * noise(job.seed, 'a');
+      return confirmed(searches(10, { a: 0 }, (job) => ({ acc: acc(job) }))).length;
+    };
+    assert.ok(cures(1) >= 8);
+    assert.equal(cures(0), 0);
+  });
+
+  it('with an outlier may pass at the last look that a limit pays for', () => {
+    const acc = (job) => accuracy({ a: job.stage === 'race' && job.draw === 1 ? 25 : 10 }, job);
+    const budget = { max_trials: 35, on_limit: 'finish' };
+    const [run] = searches(1, { a: 0 }, (job) => ({ acc: acc(job) }), { budget });
+    assert.deepEqual(verdictOf(run), ['confirmed', null]);
+    assert.ok(run.state.spend.trials >= 34 && run.state.outcome.pairs < LAST_LOOK);
+  });
+
   it('that leads a coarse metric by one step on three seeds has shown nothing yet', () => {
     const acc = (job) => (job.stage === 'race' && job.draw === 1 ? 1 : 0) + job.lineage.length;
     const [{ state }] = searches(1, { a: 0 }, (job) => ({ acc: acc(job) }));

@@ -1,0 +1,86 @@
+import assert from 'node:assert/strict';
+import { stripVTControlCharacters } from 'node:util';
+import { conclusionText } from '../../../src/cli/text/conclusion';
+import { formatGain } from '../../../src/core/format';
+import { conclusionOf } from '../../../src/views/conclusion';
+import { accuracy, FAILED, LOST, noise, search, twoObjectives } from '../../support/worlds';
+
+const verdictOf = ({ state }) => [state.outcome.verdict, state.outcome.reason];
+const textOf = ({ state }) => stripVTControlCharacters(conclusionText(conclusionOf(state), { candidates: [] }));
+const isBaseline = ({ lineage }) => lineage.length === 0;
+const runWith = (metrics, settings = {}) =>
+  search({ a: 0 }, settings, { outcome: (job) => ({ metrics: metrics(job) }) }).run();
+
+describe('the conclusion', () => {
+  const guarded = twoObjectives({ guardrail: { metric: 'cost' } });
+
+  for (const [what, cost, says] of [
+    ['it breaks', (job) => (isBaseline(job) ? 1 : 9), /r1-a led on acc, but it is worse than the baseline on cost/],
+    ['it does not report', (job) => isBaseline(job) && 1, /r1-a led on acc, but it did not report cost/],
+    ['the baseline does not report', (job) => !isBaseline(job) && 1, /but the baseline did not report cost/],
+  ]) {
+    it(`names a leader stopped by a guardrail that ${what}`, () => {
+      const run = runWith((job) => ({ acc: accuracy({ a: 10 }, job), ...(cost(job) && { cost: cost(job) }) }), guarded);
+      assert.deepEqual(verdictOf(run), ['no_improvement', 'guardrail']);
+      assert.match(textOf(run), /led the race, but it was not shown to hold the guardrail/);
+      assert.match(textOf(run), says);
+      assert.equal(textOf(run).includes('is worse'), what === 'it breaks');
+    });
+  }
+
+  it('does not blame the guardrail when nothing leads', () => {
+    const run = runWith((job) => ({ acc: accuracy({ a: -10 }, job), cost: isBaseline(job) ? 1 : 9 }), guarded);
+    assert.deepEqual([...verdictOf(run), run.state.warnings.size], ['no_improvement', 'no_finalist', 0]);
+  });
+
+  it('does not say that a finalist leads when a limit ends a test in which it trails', () => {
+    const acc = (job) => accuracy({ a: job.stage === 'race' ? 10 : -10 }, job);
+    const run = runWith((job) => ({ acc: acc(job) }), { budget: { max_trials: 15, on_limit: 'finish' } });
+    assert.equal(run.state.looks.at(-1).decision, 'continue');
+    assert.deepEqual(verdictOf(run), ['no_improvement', 'test_failed']);
+  });
+
+  it('tells a finalist at a ceiling from a baseline that ignores its seed', () => {
+    const ceiling = runWith((job) => ({ acc: isBaseline(job) ? Math.min(1, 0.98 + 0.015 * noise(job.seed)) : 1 }));
+    assert.match(textOf(ceiling), /so steady that a pinned seed cannot be ruled out/);
+    assert.doesNotMatch(textOf(ceiling), /Warning/);
+    const tied = textOf(runWith((job) => ({ acc: job.lineage.length })));
+    assert.match(tied, /does not change with the seed.*uses the seed it is given/s);
+    assert.doesNotMatch(tied, /Pass \{seed\}/);
+  });
+
+  it('states an alpha above the usual one', () => {
+    const at = (alpha) => textOf(search({ a: 10 }, { evidence: { alpha } }).run());
+    assert.match(at(0.2), /^Confirmed at alpha 0\.2: r1-a/);
+    assert.match(at(0.05), /^Confirmed: r1-a/);
+  });
+
+  it('prints no bound as zero unless it is', () => {
+    assert.equal(formatGain({ mean: 0.7, low: 0.012, high: 1.6 }), '+0.70 [0.01, 1.60]');
+    assert.equal(formatGain({ mean: -0.7, low: -1.6, high: -0.002 }), '-0.700 [-1.600, -0.002]');
+    assert.equal(formatGain({ mean: 0.7, low: 0, high: 1.6 }), '+0.7 [0.0, 1.6]');
+  });
+});
+
+describe('a finish during confirmation', () => {
+  for (const [what, failure] of [
+    ['failing', FAILED],
+    ['getting lost', LOST],
+  ]) {
+    it(`ends a run whose baseline keeps ${what}, with no more trials`, () => {
+      const outcome = (job) => (isBaseline(job) && job.stage === 'confirm' ? failure : undefined);
+      const run = search({ a: 10 }, {}, { outcome }).run();
+      const { trials } = run.state.spend;
+      assert.match(textOf(run), /intents place finish/);
+      assert.equal(run.place({ kind: 'finish' }).status, 'applied');
+      assert.deepEqual([...verdictOf(run.run()), run.state.spend.trials], ['unconfirmed', 'budget', trials]);
+      assert.match(textOf(run), /the test was ended before it could decide/);
+    });
+  }
+
+  it('is refused unless the run is paused', () => {
+    const run = search({ a: 10 }).run((state) => state.finalist_id !== null);
+    assert.equal(run.place({ kind: 'finish' }).status, 'refused');
+    assert.deepEqual(verdictOf(run.run()), ['confirmed', null]);
+  });
+});
