@@ -2,12 +2,15 @@
 import { Comparison, signOf, summarise } from '../core/evidence/comparison';
 import { BASELINE } from '../core/facts';
 import { clip } from '../core/format';
-import type { Settings } from '../core/settings';
+import type { Settings, Values } from '../core/settings';
 import { type Arm, armOf, type Candidate, candidateOf, type Round, type State } from '../core/state';
+import { splitIn } from '../setup/names';
 
 /** Older candidates get a line in the packet instead, so that a prompt does not grow with the run. */
 const RECENT_ROUNDS = 3;
 const RECENT_CANDIDATES = 24;
+/** Two reports of one value may be rounded differently. */
+const SAME_WITHIN = 1e-3;
 
 function contractOf({ metrics }: Settings): object {
   const { name, primary, objectives, minimum_effective_delta, guardrail, role } = metrics;
@@ -59,9 +62,24 @@ export function verifyFacts({ settings }: State, candidate: Candidate, diff: str
   };
 }
 
+/** A holdout, or what may be one under another name: a test metric, or its value again, perhaps as a percentage. */
+function isHeldOut({ metrics }: Settings, metric: string, trials: Values[]): boolean {
+  const holdouts = Object.keys(metrics.holdout);
+  if (holdouts.length === 0 || metric in metrics.objectives) return false;
+  const repeats = (holdout: string, scale: number) =>
+    trials.some(({ [metric]: value = Number.NaN, [holdout]: held = Number.NaN }) => {
+      return Math.abs(value * scale - held) <= Math.abs(held) * SAME_WITHIN;
+    });
+  return (
+    splitIn(metric) === 'test' ||
+    holdouts.some((holdout) => holdout === metric || [1, 100, 0.01].some((scale) => repeats(holdout, scale)))
+  );
+}
+
 export function analysisFacts(state: State, candidate: Candidate): object {
   const { race } = candidate.results;
-  const reported = Object.keys(race[0]?.values ?? {}).filter((metric) => !(metric in state.settings.metrics.holdout));
+  const trials = race.map(({ values }) => values);
+  const reported = Object.keys(trials[0] ?? {}).filter((metric) => !isHeldOut(state.settings, metric, trials));
   const parentId = candidate.parent?.parent_id ?? BASELINE;
   return {
     ...about(candidate),

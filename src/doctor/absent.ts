@@ -1,5 +1,5 @@
 // The user's paths that a trial's checkout lacks, and which of them the job needs.
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { isAtOrUnder } from '../gate/surface';
 import { fields, git } from '../git/git';
@@ -12,12 +12,15 @@ const INPUT =
   /(^|[/_.-])(data|datasets?|corp(us|ora)|inputs?|raw|pretrained|embeddings?|vocab|splits|assets|node_modules)([/_.-]|$)/i;
 const OUTPUT =
   /(^|[/_.-])(out|outputs?|results?|runs?|logs?|checkpoints?|ckpts?|saved?|wandb|mlruns|metrics|history|predictions|tmp|exps?|experiments?|figures|plots)([/_.-]|$)/i;
+export const WRITES =
+  /["'][wax]b?\+?["']|\.?\b(save\w*|dump|write\w*|to_csv|FileHandler)\(|non-existent directory|Parent directory/;
 const BUILT = /\.(so|pyd|dylib)$|(^|\/)_version\.py$/;
 
 export interface Absent {
   path: string;
   /** Otherwise it is only untracked. */
   isIgnored: boolean;
+  isFolder: boolean;
 }
 
 /** A folder stands for all that is in it. Virtual environments are left out: a job uses one where it is. */
@@ -30,13 +33,16 @@ export async function absentPaths(repo: string, links: string[]): Promise<Absent
   const all = (await Promise.all([list(true), list(false)])).flat();
   const listed = new Set(all.map(({ path }) => path));
   const isInListed = (path: string) => [...path.matchAll(/\//g)].some(({ index }) => listed.has(path.slice(0, index)));
-  return all.filter(
+  const lacking = all.filter(
     ({ path }) =>
       !CLUTTER.test(path) &&
       !isInListed(path) &&
       !links.some((link) => isAtOrUnder(path, link) || isAtOrUnder(link, path)) &&
       !isEnvironment(join(repo, path)),
   );
+  // Git lists a symbolic link to a folder as a file.
+  const isFolder = (path: string) => existsSync(join(repo, path)) && statSync(join(repo, path)).isDirectory();
+  return lacking.map((entry) => ({ ...entry, isFolder: isFolder(entry.path) }));
 }
 
 function isEnvironment(directory: string): boolean {
@@ -47,27 +53,37 @@ export function looksLikeOutput(path: string): boolean {
   return OUTPUT.test(path);
 }
 
-/** Those whose name stands as a path in the command, or in a string or setting of its files. */
-export function mentionedPaths(absent: Absent[], argv: string[], sources: Sources): string[] {
+export function isInDataFolder(path: string): boolean {
+  return INPUT.test(posix.dirname(path));
+}
+
+/** The strings and settings of a job's files, where its paths stand. */
+export function stringsIn(sources: Sources): string {
   const texts = [...sources].flatMap(([path, text]) =>
     /\.(py|[cm]?[jt]s)$/.test(path) ? (text.match(/"[^"\s]*"|'[^'\s]*'/g) ?? []) : text,
   );
-  const names = new Set(wordsIn([...argv, ...texts].join(' ')).flatMap((word) => word.split('/')));
-  const isMentioned = (path: string) =>
-    names.has(posix.basename(path)) || (INPUT.test(posix.dirname(path)) && names.has(path.split('/').at(-2) ?? ''));
-  return absent.map(({ path }) => path).filter((path) => isMentioned(path) && !isCode(path) && !looksLikeOutput(path));
+  return texts.join(' ');
 }
 
-/** What the job most likely reads: data that its code names, and the built parts of its packages. */
+/** Those whose name stands as a path in the command, or in a string or setting of its files. */
+export function mentionedPaths(absent: Absent[], argv: string[], sources: Sources): Absent[] {
+  const names = new Set(wordsIn([...argv, stringsIn(sources)].join(' ')).flatMap((word) => word.split('/')));
+  const isMentioned = (path: string) =>
+    names.has(posix.basename(path)) || (isInDataFolder(path) && names.has(path.split('/').at(-2) ?? ''));
+  return absent.filter(({ path }) => isMentioned(path) && !isCode(path) && !looksLikeOutput(path));
+}
+
+/**
+ * What the job most likely reads: data folders that its code names, and the built parts of its packages.
+ * A single file that it names may as well be one that it writes.
+ */
 export function likelyInputs(absent: Absent[], argv: string[], sources: Sources): string[] {
   const folders = new Set([...sources.keys()].map(posix.dirname));
   const built = absent.filter(
     ({ path, isIgnored }) => isIgnored && BUILT.test(path) && folders.has(posix.dirname(path)),
   );
-  return [
-    ...mentionedPaths(absent, argv, sources).filter((path) => INPUT.test(path)),
-    ...built.map(({ path }) => path),
-  ];
+  const data = mentionedPaths(absent, argv, sources).filter(({ path, isFolder }) => isFolder && INPUT.test(path));
+  return [...data, ...built].map(({ path }) => path);
 }
 
 /** The absent paths that a failed job's log speaks of, each with the most exact path that it gives. */

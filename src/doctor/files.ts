@@ -1,13 +1,14 @@
 // Whether a trial's checkout has what the job needs.
 import { existsSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
-import { dirname, resolve, sep } from 'node:path';
+import { dirname, posix, resolve, sep } from 'node:path';
 import { formatBytes } from '../core/format';
 import { isAtOrUnder, onSurface } from '../gate/surface';
 import { pathWithin } from '../system/paths';
-import { likelyInputs } from './absent';
+import { likelyInputs, stringsIn, WRITES } from './absent';
 import { type Check, fault, ok, type Patient, warning } from './check';
-import { isPython, moduleOf, programOf, scriptOf } from './command';
+import { isPython, moduleOf, programOf, scriptOf, wordsIn } from './command';
+import { outsidePaths, outsideProblem } from './outside';
 
 const LEAST_FREE_BYTES = 1e9;
 
@@ -46,20 +47,34 @@ export async function checkIgnored({ absent, settings, sources, repo, tracked }:
   const needed = absent.length > 0 ? likelyInputs(absent, command, await sources()) : [];
   // A script that is not committed yet cannot be read from the commit, and its data would be the next surprise.
   const isUnread = uncommittedScript(repo, command, cwd, [...tracked, ...link]);
-  const paths = isUnread
+  const inputs = isUnread
     ? likelyInputs(
         absent,
         absent.map(({ path }) => path),
         new Map(),
       )
     : needed;
-  if (paths.length === 0)
-    return ok('ignored', link.length > 0 ? `Trials see ${link.join(', ')}.` : 'Nothing needs a link.');
-  return fault(
-    'ignored',
-    `The job seems to read ${paths.slice(0, 8).join(', ')}, which git ignores or does not track, so no trial has it.`,
-    `Add to the config: "runner": { "link": ${JSON.stringify([...link, ...paths.slice(0, 8)])} }`,
-  );
+  // Beside a link, a folder was left out on purpose.
+  const paths = inputs.filter((path) => !path.includes('/') || !link.map(posix.dirname).includes(posix.dirname(path)));
+  if (paths.length > 0) {
+    const lines = [...(await sources()).values()].flatMap((text) => text.split('\n'));
+    const writing = lines.filter((line) => WRITES.test(line) || /\b(makedirs|mkdir)\b/.test(line));
+    const mayBeOutput = (path: string) =>
+      writing.some((line) => wordsIn(line).some((word) => isAtOrUnder(word.replace(/^\.\//, ''), path)));
+    return (paths.every(mayBeOutput) ? warning : fault)(
+      'ignored',
+      `The job seems to read ${paths.slice(0, 8).join(', ')}, which git ignores or does not track, so no trial has it.`,
+      `Unless it writes there, add to the config: "runner": { "link": ${JSON.stringify([...link, ...paths.slice(0, 8)])} }`,
+    );
+  }
+  // A path in the code may be only a default, which the command overrides.
+  const [given] = outsidePaths(repo, cwd, command.join(' '));
+  const outside = given ?? outsidePaths(repo, cwd, stringsIn(await sources()))[0];
+  if (outside) {
+    const { message, remedy } = outsideProblem(repo, cwd, outside);
+    return (given ? fault : warning)('ignored', message, remedy);
+  }
+  return ok('ignored', link.length > 0 ? `Trials see ${link.join(', ')}.` : 'Nothing needs a link.');
 }
 
 export function checkSurface({ settings, tracked }: Patient): Check[] {

@@ -1,7 +1,9 @@
 // Whether the programs of a run can be started.
 import { resolve } from 'node:path';
 import which from 'which';
+import { isCliKind, PROGRAMS } from '../agents/programs';
 import { checkAgent } from '../agents/readiness';
+import type { AgentConfig } from '../config/config';
 import { ownPython } from '../setup/environment';
 import { pathWithin } from '../system/paths';
 import { type Check, fault, ok, type Patient, warning } from './check';
@@ -43,5 +45,17 @@ export async function checkAgents({ config, settings, host }: Patient): Promise<
     const isMissing = unready.problem.endsWith('was not found.');
     return [fault(role, unready.problem, unready.remedy, isMissing ? 'missing_program' : 'fault')];
   });
-  return (await Promise.all(checks)).flat();
+  const used = agents.flatMap(([role, agent]) => (agent && settings[role].kind ? [agent] : []));
+  return [...(await Promise.all(checks)).flat(), ...checkKeys(used, settings.executor.pass_env)];
+}
+
+/** Trials run code that an agent wrote, and their logs go back to it. */
+function checkKeys(agents: AgentConfig[], passed: string[]): Check[] {
+  const keys = agents.flatMap(({ kind, key_env }) => [key_env, ...(isCliKind(kind) ? PROGRAMS[kind].keys : [])]);
+  const shared = passed.filter((name) => keys.includes(name));
+  if (shared.length === 0) return [];
+  const message = `executor.pass_env gives every trial an agent's key: ${shared.join(', ')}.`;
+  return [
+    fault('pass_env', message, 'Take it out. If the job needs a key, give it one of its own, under another name.'),
+  ];
 }

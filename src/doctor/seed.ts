@@ -1,8 +1,12 @@
 import type { State } from '../core/state';
 import { mentions } from '../git/repository';
 import { passesSeed, withSeed } from '../setup/seed';
-import { type Check, fault, ok, type Patient } from './check';
+import { type Check, fault, ok, type Patient, warning } from './check';
+import { withoutComments } from './sources';
 
+/** A generator of its own, as for a split of the data, is rightly fixed. */
+const FIXED_SEED =
+  /(?<!\)\.)\b(?:manual_seed(?:_all)?|seed(?:_everything)?|set_(?:random_)?seed)\(\s*(?:seed\s*=\s*)?\d+\s*[,)]/;
 const IF_UNSEEDED = 'If the result depends on no seed, set metrics.deterministic.';
 
 /** `measured` is an earlier run of the same commit and command. */
@@ -14,6 +18,12 @@ export async function checkSeed({ settings, repo, commit, sources }: Patient, me
     return fault('seed', 'In an earlier run of this commit, the seed had no effect.', remedy);
   }
   if (passesSeed(executor.command) || (await mentions(repo, commit, 'REPRISE_SEED'))) {
+    for (const [path, text] of await sources()) {
+      const [call] = FIXED_SEED.exec(withoutComments(path, text).replace(/\bdef .*/g, '')) ?? [];
+      if (!call) continue;
+      const message = `${path} has a fixed seed, ${call.replace(/,$/, ')')}, so a trial's own seed may have no effect.`;
+      return warning('seed', message, 'Unless it only splits the data, use the seed that the job is given there.');
+    }
     return ok('seed', 'Each trial gets a seed of its own.');
   }
   const seeded = withSeed(executor.command, await sources());

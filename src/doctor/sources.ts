@@ -41,6 +41,16 @@ export async function sourcesOf(repo: string, commit: string, argv: string[], cw
   return used;
 }
 
+/** A file's text without its comments and docstrings. */
+export function withoutComments(path: string, text: string): string {
+  if (/\.([cm]?[jt]s|c|cc|cpp|cu|h|rs|go|java)$/i.test(path))
+    return text.replace(/(^|\s)(\/\/.*|\/\*[\s\S]*?\*\/)/g, '$1');
+  const code = path.endsWith('.py')
+    ? text.replace(/(?<![fF])("""|''').*?\1|[fF]("""|''').*?\2/gs, (all, plain) => (plain ? '' : all))
+    : text;
+  return code.replace(/(^|[\s;)])#.*/g, '$1');
+}
+
 /** Each module that a Python file may import, with its dots. `from a import b` gives `a.b`. */
 export function importsOf(text: string): { name: string; isIndented: boolean }[] {
   return [...text.matchAll(IMPORT)].flatMap(([line, from, names = '']) =>

@@ -60,7 +60,7 @@ function overlaps(a: string, b: string): boolean {
 }
 
 /** As git would spell them, by their own names and by those that they link to. The root itself is left out. */
-async function insideRepository(repo: string, paths: string[]): Promise<string[]> {
+export async function insideRepository(repo: string, paths: string[]): Promise<string[]> {
   const realRepo = await realpath(repo);
   const real = await Promise.all(paths.map(async (path) => (await ifExists(realpath(path))) ?? path));
   return [...paths.map((path) => relative(repo, path)), ...real.map((path) => relative(realRepo, path))]

@@ -8,6 +8,7 @@ import { type Bench, runCheck } from './commands';
 import { type FileChange, MAX_DIFF_BYTES, pathOf, readDiff } from './diff';
 import { forbiddenKeyFindings } from './forbiddenKeys';
 import { metricChannelFindings } from './metricChannel';
+import { withoutOwnConfig } from './ownConfig';
 import { endOf, firstThatFit, listOf, startOf } from './report';
 import { checkSyntax } from './syntax';
 
@@ -42,6 +43,7 @@ export async function checkChange(request: CheckRequest): Promise<CheckedChange>
   const binding = bindingCheck(request, diff !== undefined);
   if (!diff) return { files: [], diff: '', checks: [binding] };
 
+  if (isRef) diff.files = await withoutOwnConfig(diff.files, repo, request.ownPaths);
   const paths = pathsOf(diff.files);
   const files = firstThatFit(paths, FILES_BYTES);
   const [syntax, offSurface] = await Promise.all([

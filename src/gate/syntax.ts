@@ -1,5 +1,7 @@
+import { posix } from 'node:path';
 import { parse as parseJavaScript } from 'acorn';
 import { type ParseError, parse as parseJson, printParseErrorCode } from 'jsonc-parser';
+import { CONFIG_NAME } from '../config/locate';
 import type { ExecutorSettings } from '../core/settings';
 import { messageOf } from '../system/errors';
 import { lineFinder, parseYaml } from './data';
@@ -50,7 +52,10 @@ function parseHere(source: Source, before: Source | undefined): Outcome {
   if (!source.bytes) return undefined;
   try {
     if (language === 'json')
-      return jsonProblem(text, path.endsWith('.jsonc') || (!!before && hasComments(before.text)));
+      return jsonProblem(
+        text,
+        path.endsWith('.jsonc') || posix.basename(path) === CONFIG_NAME || (!!before && hasComments(before.text)),
+      );
     if (language === 'yaml') return yamlProblem(text);
     return language === 'javascript' ? javaScriptProblem(text, path) : undefined;
   } catch (error) {

@@ -37,8 +37,6 @@ export interface SetUpRequest extends Wishes {
   /** A log or result file of an earlier run, to read instead of running the command. */
   log?: string;
   surface?: string[];
-  /** Ask nothing: take each suggestion, and throw a `UsageError` where there is none. */
-  yes?: boolean;
   /** Replace an existing config without asking. */
   force?: boolean;
   signal?: AbortSignal;
@@ -82,6 +80,13 @@ export async function setUp(request: SetUpRequest, dialog: Dialog): Promise<SetU
   dialog.show({ id: 'program', path: programOf(job.command) });
   dialog.show(known.seed && takesSeed ? { id: 'seed', argument: known.seed } : { id: 'no_seed' });
   if (job.link.length > 0) dialog.show({ id: 'link', paths: job.link });
+  if (job.link.length > 0 && !ran) {
+    dialog.show({
+      id: 'problem',
+      message: `Nothing was run, so it could not be checked whether the job writes in ${job.link.join(', ')}.`,
+      remedy: 'If it does, every trial overwrites your files there: list only what it reads in runner.link.',
+    });
+  }
   if (job.pass_env.length > 0) dialog.show({ id: 'pass_env', names: job.pass_env });
 
   const found = ran
@@ -109,7 +114,9 @@ export async function setUp(request: SetUpRequest, dialog: Dialog): Promise<SetU
   );
   await rehearsals.discard();
   for (const { id, status, message, remedy } of await doctor({ cwd: repo, config: file })) {
-    const isTold = id === 'seed' || id === 'uncommitted' || id === 'search';
+    // A job that has run lacks nothing.
+    const isTold =
+      (id === 'seed' && status === 'fault') || id === 'uncommitted' || id === 'search' || (id === 'ignored' && ran);
     if (status !== 'ok' && !isTold) dialog.show({ id: 'problem', message, remedy: remedy ?? '' });
   }
   return { file, command: job.command, primary: contract.primary, agent: agent ?? null };

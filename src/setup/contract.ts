@@ -2,6 +2,7 @@
 import { formatValue } from '../core/format';
 import { UsageError } from '../system/errors';
 import type { Ask, Dialog, Direction, FoundMetric } from './dialog';
+import { isBest, isMean, isPerBatch, isPerFold, otherForms, repeatsTest, sameMeasure, withSplitOfFolds } from './forms';
 import { directionOf, isBookkeeping, measureOf, splitIn, wordsOf } from './names';
 
 const MOST_OFFERED = 12;
@@ -19,6 +20,8 @@ export interface Contract {
 export interface Wishes {
   metric?: string;
   direction?: Direction;
+  /** Ask nothing: take each suggestion, and throw a `UsageError` where there is none. */
+  yes?: boolean;
 }
 
 export async function chooseContract(
@@ -27,10 +30,15 @@ export async function chooseContract(
   ask: Ask,
   dialog: Dialog,
 ): Promise<Contract> {
-  const ranked = found.toSorted((a, b) => rankOf(b) - rankOf(a));
+  const ranked = found.map((metric) => withSplitOfFolds(metric, found)).sort((a, b) => rankOf(b) - rankOf(a));
   const metric = wishes.metric ? named(ranked, wishes.metric) : await likeliest(ranked, ask);
   const name = wishes.metric ?? metric.name;
   dialog.show({ id: 'metric', role: 'primary', metric: { ...metric, name } });
+  const [otherForm] = wishes.yes && !wishes.metric ? otherForms(metric, ranked) : [];
+  if (otherForm) {
+    const message = `The job also reported ${otherForm.name} = ${otherForm.value}, in "${otherForm.source}".`;
+    dialog.show({ id: 'problem', message, remedy: `If that is the result, give --force --metric ${otherForm.name}.` });
+  }
 
   const inferred = directionOf(metric.name);
   if (inferred && !wishes.direction) dialog.show({ id: 'direction_inferred', metric: name, direction: inferred });
@@ -43,14 +51,17 @@ export async function chooseContract(
     );
   }
 
-  const split = splitIn(metric.name);
+  const split = splitIn(metric.name) ?? (repeatsTest(metric, ranked) ? 'test' : undefined);
+  if (!split) {
+    const message = `Nothing tells which data ${name} is measured on.`;
+    dialog.show({ id: 'problem', message, remedy: 'Make sure that it is neither the training nor the test data.' });
+  }
   if (split === 'test' || split === 'train') dialog.show({ id: `${split}_only`, metric: name });
   const holdouts = ranked
     .filter((other) => split !== 'test' && splitIn(other.name) === 'test' && other.name !== name)
     .flatMap((other) => {
-      const isTwin = measureOf(other.name).join() === measureOf(metric.name).join();
-      const way = isTwin ? direction : directionOf(other.name);
-      return way && !isBestSoFar(other) ? { ...other, direction: way } : [];
+      const way = sameMeasure(other, metric) ? direction : directionOf(other.name);
+      return way && !isPerBatch(other) ? { ...other, direction: way } : [];
     })
     .slice(0, MOST_HOLDOUTS);
   for (const holdout of holdouts) dialog.show({ id: 'metric', role: 'holdout', metric: holdout });
@@ -58,11 +69,10 @@ export async function chooseContract(
   return { primary: { ...metric, name: metric.rule ? name : metric.name, direction }, holdouts };
 }
 
-function isBestSoFar({ name }: FoundMetric): boolean {
-  return wordsOf(name).some((word) => /^(best|highest|lowest)$/.test(word));
-}
-
-/** Validation before test before training; a quality before a loss; a last value before the best so far. */
+/**
+ * Validation before test before training; a quality before a loss; a mean before one fold; and a last value before
+ * the best so far, unless the job stopped early and went back to that.
+ */
 function rankOf(metric: FoundMetric): number {
   const { name, value, source, rule } = metric;
   if (isBookkeeping(name) || (!directionOf(name) && Number.isInteger(value) && !/score/i.test(name))) return 0;
@@ -70,16 +80,18 @@ function rankOf(metric: FoundMetric): number {
   const isPerStep = /\b(epoch|step|iter\w*|it\/s)\b/i.test(source);
   const unnamed = rule && (isLoss || isPerStep) ? 2 : directionOf(name) ? 4 : 2.5;
   const split = splitIn(name);
-  const data = split ? { validation: 5, test: 3, train: 1 }[split] : unnamed;
+  const data = isPerBatch(metric) ? 0.5 : split ? { validation: 5, test: 3, train: 1 }[split] : unnamed;
   const kind = directionOf(name) ? (isLoss ? 1 : 2) : 0;
-  return data * 100 + kind * 10 + (/final|mean/i.test(name) ? 1 : 0) - (isBestSoFar(metric) ? 5 : 0);
+  const best = /early.?stop|restor/i.test(source) ? 2 : -5;
+  const form = isBest(metric) ? best : isMean(metric) || /final/i.test(name) ? 1 : isPerFold(metric) ? -1 : 0;
+  return data * 100 + kind * 10 + form;
 }
 
 async function likeliest(ranked: FoundMetric[], ask: Ask): Promise<FoundMetric> {
   const likely = ranked.filter((metric) => rankOf(metric) > 0);
   const [first, second] = likely;
-  const isPlain = first && (!second || (splitIn(first.name) === 'validation' && rankOf(first) > rankOf(second)));
-  if (isPlain) return first;
+  const leads = first && (!second || (splitIn(first.name) === 'validation' && rankOf(first) > rankOf(second)));
+  if (leads && directionOf(first.name) && otherForms(first, likely).length === 0) return first;
   const options = ranked.slice(0, MOST_OFFERED).map(({ name, source }) => ({ value: name, detail: source }));
   const answer = await ask({ id: 'metric', options }, first !== undefined);
   const chosen = ranked.find(({ name }) => name === answer);

@@ -37,7 +37,7 @@ export type Finding =
   | { id: 'seed'; argument: string }
   | { id: 'no_seed' }
   | { id: 'link'; paths: string[] }
-  /** The job wrote these files through a link. They are `shared` by all trials if the link could not be narrowed. */
+  /** The job wrote these files of the user's, which were too large to copy. No trial will have them. */
   | { id: 'wrote_to_link'; paths: string[]; shared: boolean }
   | { id: 'pass_env'; names: string[] }
   | { id: 'metric'; role: 'primary' | 'holdout'; metric: FoundMetric }

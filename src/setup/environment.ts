@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve, sep } from 'node:path';
 import which from 'which';
 import { probe } from '../agents/probe';
-import { ASSIGNMENT, isPython, programIndex } from '../doctor/command';
-import type { Sources } from '../doctor/sources';
+import { ASSIGNMENT, isCode, isPython, programIndex } from '../doctor/command';
+import { type Sources, withoutComments } from '../doctor/sources';
 import { UsageError } from '../system/errors';
 import { pathWithin } from '../system/paths';
 import { isSecretName } from '../system/secrets';
@@ -15,6 +15,10 @@ const READ_BY_LIBRARY: Record<string, RegExp> = {
   HF_TOKEN: /^\s*(from|import) (transformers|huggingface_hub|diffusers)\b|\bload_dataset\(/m,
   WANDB_API_KEY: /^\s*(from|import) wandb\b|WandbLogger/m,
 };
+const READ_IN_CODE =
+  /(?:(?:\benviron|\bENV|process\.env)\[|\benviron\.get\(|\bgetenv\()\s*["'](\w+)["'](?!\s*\]\s*=[^=])|\bprocess\.env\.(\w+)/g;
+/** In a shell script, a Makefile or a file of settings. */
+const READ_BY_NAME = /\$[{(]?(?:(?:oc\.)?env:)?(\w+)/g;
 /** An agent's key goes to a job only if a person lists it. */
 const AGENTS_KEY = /^(ANTHROPIC|CLAUDE|OPENAI|CODEX|DEEPSEEK)_/;
 
@@ -69,12 +73,15 @@ export function pathFor(program: string): Record<string, string> {
   return PATH && (VIRTUAL_ENV || CONDA_PREFIX) && !isPython(program) ? { PATH } : {};
 }
 
-/** The secrets of this environment that the job's code asks for. */
+/** The secrets of this environment that the job's code reads. To name one is not to read it. */
 export function secretsNeeded(sources: Sources): string[] {
-  const code = [...sources.values()].join('\n');
-  const words = new Set(code.match(/\b[A-Z][A-Z\d_]+\b/g));
+  const files = [...sources].map(([path, text]) => [path, withoutComments(path, text)] as const);
+  const code = files.map(([, text]) => text).join('\n');
+  const expanding = files.filter(([path]) => !isCode(path) || /\.(ba)?sh$/.test(path));
+  const reads = [...code.matchAll(READ_IN_CODE), ...expanding.flatMap(([, text]) => [...text.matchAll(READ_BY_NAME)])];
+  const names = new Set(reads.map(([, quoted, dotted]) => quoted ?? dotted));
   return Object.keys(process.env)
     .filter((name) => isSecretName(name) && !AGENTS_KEY.test(name))
-    .filter((name) => words.has(name) || READ_BY_LIBRARY[name]?.test(code))
+    .filter((name) => names.has(name) || READ_BY_LIBRARY[name]?.test(code))
     .sort();
 }

@@ -14,6 +14,9 @@ const BEFORE_LABEL = /^.*(?:[,;|│\t{}[\]]|[:=]\s|\s-+\s|\s\s|\.\s|%|\((?![^()]
 const BEFORE_COUNT = /\b(?:the|on|after|over|at (?:epoch|step|iteration))\s$/i;
 /** Or a remark before the real number, as in "return (10 episodes): 8.9". */
 const IN_REMARK = /^[^()[\]]*[a-z=][^()[\]]*[)\]]\s*[:=]\s*-?\d/i;
+/** A script's settings, printed at its start. */
+const ARGUMENTS =
+  /\bNamespace\(|\w(Config|Arguments)\(|^\W*(args|arguments|config|options|opts?|hparams|hyper-?parameters)\s*[:=]/i;
 
 export interface Sighting {
   name: string;
@@ -41,7 +44,7 @@ export async function logLines(path: string): Promise<LogLine[]> {
   let above: Surroundings = {};
   let followsNumbers = false;
   await eachLine(path, (text) => {
-    if (text.length > LONGEST_LINE) return;
+    if (text.length > LONGEST_LINE || ARGUMENTS.test(text)) return;
     const shape = text.replace(NUMBER, '0').replace(/[\s▀-▟━#=>.]+/g, ' ');
     const hasNumbers = text.search(NUMBER) >= 0;
     // A heading holds until the next epoch, or until a rule is drawn under its numbers.
@@ -62,9 +65,18 @@ function afterHeading(text: string, above: Surroundings): Surroundings {
   const splits = words.filter(splitOf);
   const cells = text.trim().split(/[|│┃\t,]/.test(text) ? /[|│┃\t,]/ : /\s\s/.test(text.trim()) ? /\s\s+/ : /\s/);
   const columns = cells.map((cell) => cell.trim()).filter(Boolean);
-  if (columns.length > 1 && (words.some(isMeasure) || splits.length > 1)) return { ...above, columns };
+  // "Test Error:" is a heading.
+  const isHeader = columns.length > 1 && !/:\s*$/.test(text);
+  if (isHeader && (words.some(isMeasure) || splits.length > 1)) return { ...above, columns };
   const isHeading = splits.length > 0 && !/load|read|prepar|sav|warn/i.test(text);
   return isHeading ? { ...above, split: splits.at(-1) } : above;
+}
+
+/** Whether a percentage is that of a fraction, with too few digits to show each step of it. */
+function hidesChanges(percentage: string, numerator: string, denominator: string): boolean {
+  const step = 10 ** -(percentage.split('.')[1]?.length ?? 0);
+  const exact = (100 * Number(numerator)) / Number(denominator);
+  return Math.abs(exact - Number(percentage)) <= step && step * Number(denominator) > 100.001;
 }
 
 function sightingsIn(text: string, above: Surroundings): Sighting[] {
@@ -98,11 +110,17 @@ function sightingsIn(text: string, above: Surroundings): Sighting[] {
     const add = (name: string | undefined) => name && sightings.push({ name, start, end, labelStart });
 
     const previous = sightings.at(-1);
+    const isAfterFraction = /^\s*[(=]\s*$/.test(gap) && gaps[index - 1]?.trim() === '/';
+    const isBeforeFraction = /^\s?%\s*\(\s*$/.test(gap) && gaps[index + 1]?.trim() === '/';
+    const digitsAt = (offset: number) => numbers[index + offset]?.digits ?? '';
     if (/^%?\s*\/\s*$/.test(gap)) add(listed.shift());
-    else if (previous && /^\s*[(=]\s*$/.test(gap) && gaps[index - 1]?.trim() === '/' && /^\s*%/.test(text.slice(end))) {
-      // "Accuracy: 9123/10000 (91%)" is 91.
+    else if (previous && isAfterFraction && /^\s*%/.test(text.slice(end))) {
+      // "Accuracy: 9123/10000 (91.23%)" is 91.23, but "9123/10000 (91%)" is 9123.
+      if (hidesChanges(digitsAt(0), digitsAt(-2), digitsAt(-1))) continue;
       sightings.push({ ...previous, start, end });
       previous.name += '_count';
+    } else if (previous && isBeforeFraction && hidesChanges(digitsAt(-1), digitsAt(0), digitsAt(1))) {
+      Object.assign(previous, { start, end });
     } else if (/\w\s*\/\s*\w/.test(label) && words.filter(splitOf).length > 1) {
       const rest = [measure, ...words.filter((word) => !splitOf(word))].join(' ');
       listed = words.filter(splitOf).map((word) => nameOf(`${word} ${rest}`, undefined));

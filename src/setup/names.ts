@@ -4,9 +4,9 @@ import type { Direction } from './dialog';
 export type Split = 'validation' | 'test' | 'train';
 
 const SPLITS: [Split, RegExp][] = [
-  ['validation', /^(val|valid|validation|validate|validating|dev|eval|evaluation|cv|oof)$/],
-  ['test', /^(test|testing|holdout|heldout|predict)$/],
-  ['train', /^(train|training|trn)$/],
+  ['validation', /^(va|val|vali|valid|validation|validate|validating|dev|eval|evaluation|cv|oof)$/],
+  ['test', /^(te|tst|test|testing|holdout|heldout|predict)$/],
+  ['train', /^(tr|train|training|trn)$/],
 ];
 const MEASURES: [Direction, RegExp][] = [
   ['down', /^(loss|err|error|nll|ppl|perplexity|r?ms[l]?e|mae|mape|[wc]er|fid|bp[bcd]|ece|brier|logloss|lpips|eer)$/],
@@ -17,7 +17,7 @@ const MEASURES: [Direction, RegExp][] = [
 ];
 const SYNONYMS: Record<string, string> = { accuracy: 'acc', error: 'err', perplexity: 'ppl', precision: 'prec' };
 const BOOKKEEPING =
-  /^(epochs?|ep|steps?|iters?|iterations?|batch(es)?|lr|learning|time|runtime|elapsed|eta|took|secs?|seconds?|seed|size|samples|examples|params|parameters|count|n|num|fold|run|episodes|fps|std|stderr|mem|memory|norm|support|id|index|weight|coef|scale)$/;
+  /^(epochs?|ep|steps?|iters?|iterations?|batch(es)?|lr|learning|time|runtime|elapsed|eta|took|secs?|seconds?|seed|size|samples|examples|params|parameters|count|n|num|fold|run|episodes|fps|std|stderr|mem|memory|norm|support|id|index|weight|coef|scale|ratio|split|frac|fraction|every|interval|freq|frequency|patience|dropout)$/;
 const FILLER =
   /^(the|a|an|of|on|at|in|is|was|for|to|and|with|after|over|set|data|network|images|info|debug|warning|root|main|metrics?|results?|tensor|np|array|float\d*|average|avg)$/;
 
@@ -61,7 +61,7 @@ export function measureOf(name: string): string[] {
 
 /** A name for a label. `split` is the word for the data that its surroundings speak of. */
 export function nameOf(written: string, split: string | undefined): string {
-  const label = written.replace(/\(\d+ [^()]*\)/g, '');
+  const label = written.replace(/\(\d+ [^()]*\)|\b(at|after) (step|epoch|iter\w*) \d+/gi, '');
   let words = wordsOf(label).filter((word) => !FILLER.test(word) && !/^\d+$/.test(word));
   const telling = words.filter((word) => splitOf(word) || isMeasure(word) || /^(best|final|top\d+)$/.test(word));
   if (words.length > 3) words = telling.some(isMeasure) && !isBookkeeping(label) ? telling : words.slice(-3);

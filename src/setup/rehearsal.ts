@@ -1,6 +1,6 @@
 // One job outside any run, through the executor that trials use.
-import { open, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { open, readFile, rm } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { loadConfig } from '../config/load';
 import type { Settings } from '../core/settings';
@@ -12,9 +12,11 @@ import { Checkouts } from '../git/checkouts';
 import { removeTree } from '../git/walk';
 import { Supervisor } from '../supervisor/client';
 import { filesOf } from '../supervisor/directory';
+import type { ProcessSpec } from '../supervisor/protocol';
 import { ifExists } from '../system/errors';
 import { sha256, writeAtomic } from '../system/files';
 import { type Redact, redactor } from '../system/secrets';
+import { Copies, type Writes } from './copies';
 
 /** Unlike any other number, so that it can be told in the name of a file. */
 export const REHEARSAL_SEED = 271828;
@@ -29,7 +31,7 @@ export interface JobPlan {
   link: string[];
 }
 
-export interface Rehearsed {
+export interface Rehearsed extends Writes {
   result: JobResult;
   directory: string;
   log: string;
@@ -41,6 +43,20 @@ export interface Watcher {
   /** `isReused` if the same job has already succeeded here. */
   started?(log: string, isReused: boolean): void;
   output?(text: string): void;
+  /** Given this, the job gets copies in the place of its links, except of the files that this is told of. */
+  copied?(stillLinked: string[]): void;
+}
+
+/** Has the last word between the making of a checkout and the start of its job. */
+class Stagehand extends Supervisor {
+  constructor(private readonly beforeStart: () => Promise<void>) {
+    super();
+  }
+
+  override async start(spec: ProcessSpec) {
+    await this.beforeStart();
+    return super.start(spec);
+  }
 }
 
 export class Rehearsals {
@@ -63,17 +79,21 @@ export class Rehearsals {
     await createWorkspace(this.workspace);
     await writeAtomic(file, text);
     const { settings, secretEnv } = await loadConfig({ file, launchDir: repo });
-    const [supervisor, redact] = [new Supervisor(), redactor(process.env)];
+    const checkouts = new Checkouts(repo, join(workspace, 'checkouts'), link);
+    const copies = new Copies(resolve(repo), checkouts.pathOf('slot-0'));
+    const supervisor = new Stagehand(async () => watcher.copied?.(await copies.place(watcher.signal)));
+    const [redact, writesFile] = [redactor(process.env), join(workspace, 'writes.json')];
     const executor = new LocalExecutor({ workspace, repo, settings, secretEnv, supervisor, redact });
     const ids = { submission_id: 'job', candidate_id: '_baseline', commit, baseline_commit: commit };
     const request = { ...ids, seed: REHEARSAL_SEED, slot: 0, max_wall_ms, max_idle_ms: 0 };
     const signal = watcher.signal ?? new AbortController().signal;
     try {
       const earlier = await executor.find(ids.submission_id);
-      const isReused = earlier?.state === 'ended' && (await executor.collect(request)).status === 'succeeded';
+      const recorded = earlier?.state === 'ended' ? await ifExists(readFile(writesFile, 'utf8')) : undefined;
+      const isReused = recorded !== undefined && (await executor.collect(request)).status === 'succeeded';
       if (earlier && !isReused) {
         await executor.cancel(ids.submission_id);
-        for (const name of ['jobs', 'submissions']) await removeTree(join(workspace, name));
+        for (const name of ['jobs', 'submissions', 'writes.json']) await removeTree(join(workspace, name));
       }
       signal.throwIfAborted();
       const { directory } = await executor.submit(request);
@@ -81,11 +101,13 @@ export class Rehearsals {
       watcher.started?.(log, isReused);
       const ended = executor.poll(ids.submission_id, signal);
       await Promise.all([ended, watcher.output && !isReused && follow(log, ended, redact, watcher.output)]);
-      return { result: await executor.collect(request), directory, log, settings };
+      const writes: Writes = isReused ? JSON.parse(recorded) : await copies.takeBack();
+      await writeAtomic(writesFile, JSON.stringify(writes));
+      return { result: await executor.collect(request), directory, log, settings, ...writes };
     } finally {
       await executor.cancel(ids.submission_id);
       supervisor.close();
-      await new Checkouts(repo, join(workspace, 'checkouts'), link).removeAll();
+      await checkouts.removeAll();
       await rm(file);
     }
   }

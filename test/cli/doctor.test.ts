@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { createLab, gain, modelFile } from '../support/lab';
 import { argparseProject, packageProject, pathWithAgent, repriseIn } from '../support/projects';
-import { commitFiles, scratch, writeFiles } from '../support/repository';
+import { commitFiles, createRepository, scratch, writeFiles } from '../support/repository';
 
 function configure(project, command, sections = {}) {
   const metrics = { primary: 'acc', objectives: { acc: 'up' }, read: { acc: { regex: 'val acc: (\\S+)' } } };
@@ -46,6 +46,22 @@ describe('doctor', () => {
     assert.match(outside.imports, /imports circles from .*src\/circles/);
     const [, missing] = await faultsOf(configure({ repo: project.repo }, ['python3', '-m', 'circles', '-s', '{seed}']));
     assert.match(missing.imports, /no module circles/);
+  });
+
+  it("finds an agent's key that trials would get", async () => {
+    const model = { kind: 'openai', base_url: 'http://127.0.0.1:1/v1', model: 'm', key_env: 'ROUTER_KEY' };
+    const executor = { command: ['python3', 'train.py'], pass_env: ['HF_TOKEN', 'ROUTER_KEY', 'ANTHROPIC_API_KEY'] };
+    const [, faults] = await faultsOf(configure(argparseProject(), [], { ...SEARCH, model, executor }));
+    assert.match(faults.pass_env, /key: ROUTER_KEY, ANTHROPIC_API_KEY\./);
+  });
+
+  it('warns of a fixed seed, but not of one for a generator of its own', async () => {
+    const statusOf = async (code) => {
+      const project = configure({ repo: createRepository({ 't.py': code }) }, ['python3', 't.py', '{seed}']);
+      return (await repriseIn(project, 'doctor', '--json')).data.checks.find(({ id }) => id === 'seed').status;
+    };
+    assert.equal(await statusOf('torch.manual_seed(42)'), 'warning');
+    assert.equal(await statusOf('# seed(1)\nseed(args.seed)\ntorch.Generator().manual_seed(42)'), 'ok');
   });
 
   it('remembers that a seed had no effect', async () => {

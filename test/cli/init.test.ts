@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { eventually, startReprise } from '../support/cli';
+import { dump, eventually, startReprise } from '../support/cli';
+import { createLab, gain } from '../support/lab';
 import { argparseProject, barePath, configOf, pathWithAgent, projects, repriseIn } from '../support/projects';
-import { createRepository, gitIn, scratch, writeFiles } from '../support/repository';
+import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../support/repository';
 
 const init = (project, ...flags) => repriseIn(project, 'init', '--json', ...flags, '--', ...project.argv);
 const idsOf = ({ data }) => data.findings.map(({ id }) => id);
@@ -90,6 +91,91 @@ describe('init', () => {
     await init(project);
     const { runner, metrics } = configOf(project);
     assert.deepEqual([runner.link, metrics.read.val_auc], [['data/in'], { file: 'data/m.json', key: 'val_auc' }]);
+  });
+
+  const SAVES = 'def save(name): open(name, "w").write("new")\n';
+  const WRITERS = [
+    ['saves and then fails', 'save("best_model.pt")\nprint("Saved best_model.pt")\n1/0', 2, undefined],
+    ['saves files with the names of data', 'save("embeddings.pt")\nsave("best_model.pt")', 0, undefined],
+    [
+      'writes beside its data',
+      'open("data/in")\nsave("data/preds.txt")\nsave("data/new.txt")\nsave("data/e3.txt")',
+      0,
+      ['data/in'],
+    ],
+    ['writes beside its data and fails', 'save("data/preds.txt")\n1/0', 2, undefined],
+    ['deletes from its data', 'import glob, os\nfor f in glob.glob("data/*.txt"): os.remove(f)', 0, ['data/in']],
+    ['saves over what it loads', 'open("best_model.pt")\nsave("best_model.pt")', 2, undefined],
+  ] as const;
+  for (const [habit, text, exit, link] of WRITERS) {
+    it(`changes no file of the user's for a job that ${habit}`, async () => {
+      const mine = { 'best_model.pt': 'mine', 'embeddings.pt': 'mine', 'data/in': 'mine', 'data/preds.txt': 'mine' };
+      if (habit.endsWith('beside its data')) mine['data/e12.txt'] = 'mine';
+      const project = script(`${SAVES}${text}\nprint("val acc 0.5")  # REPRISE_SEED`, mine);
+      const before = fileStamps(project.repo);
+      const { code, stderr } = await init(project);
+      assert.deepEqual([code, fileStamps(project.repo)], [exit, before], stderr);
+      if (exit !== 0) return;
+      assert.deepEqual(configOf(project).runner?.link, link);
+      assert.equal((await repriseIn(project, 'doctor')).code, 0);
+    });
+  }
+
+  it('links the ignored files of a data folder that git partly tracks', async () => {
+    const files = { '.gitignore': '*.csv', 'data/README': '' };
+    const project = script('open("data/a.csv")\nopen("data/b.csv")\nprint("val acc 0.5")', {}, files);
+    writeFiles(project.repo, { 'data/a.csv': '', 'data/b.csv': '' });
+    await init(project);
+    assert.deepEqual(configOf(project).runner.link, ['data/a.csv', 'data/b.csv']);
+  });
+
+  it('says that with --log it could not look for writes', async () => {
+    const project = script('open("data/in")', { 'data/in': '', 'old.log': 'val acc 0.5' });
+    assert.match(
+      (await init(project, '--log', 'old.log')).stderr,
+      /could not be checked whether the job writes in data/,
+    );
+  });
+
+  it('names a path that leaves the repository, as do doctor and a failed baseline', async () => {
+    const home = scratch();
+    writeFiles(home, { 'data/in': '', 'old.log': 'val acc 0.5', 'code/model.py': '' });
+    const repo = createRepository({ 'train.py': 'open("../data/in")', 'model.py': '' }, join(home, 'code'));
+    const project = { repo, argv: ['python3', 'train.py'] };
+    const remedy = /\.\.\/data is outside the repository.*absolute path/s;
+    assert.match((await init(project)).stderr, remedy);
+    await init(project, '--log', '../old.log');
+    assert.match((await repriseIn(project, 'doctor')).stdout, remedy);
+    commitFiles(repo, { 'model.py': 'A = 1' }, 'other');
+    await repriseIn(project, 'compare', 'other');
+    assert.match((await repriseIn(project, 'jobs', 'list', '--json')).stdout, remedy);
+  });
+
+  it('writes a config that a branch may carry, as long as it is the one in use', async () => {
+    const project = script('import model\nprint("val acc", model.A)', {}, { 'model.py': 'A = 0.5' });
+    const { repo, argv } = project;
+    assert.match((await repriseIn(project, 'init', '--', ...argv)).stdout, /Commit it/);
+    const config = readFileSync(join(repo, 'reprise.json'), 'utf8');
+    commitFiles(repo, { 'model.py': 'A = 0.6', 'reprise.json': config }, 'same');
+    commitFiles(repo, { 'model.py': 'A = 0.7', 'reprise.json': `// Edited.\n${config}` }, 'edited');
+    writeFiles(repo, { 'reprise.json': config });
+    const { data } = await repriseIn(project, 'compare', 'same', 'edited', '--json');
+    assert.equal(data.best.candidate_id, 'r1-same');
+    const tree = JSON.stringify(await dump(repo, '--tree'));
+    assert.match(tree, /reprise.json belongs to the run's own config/);
+    assert.doesNotMatch(tree, /invalid comment/);
+  });
+
+  it('holds out every test result, under whatever name, from the models', async () => {
+    const train = `const gain = require("./model.json").gain, held = 0.71 + gain / 1000;
+      const metrics = { val_acc: 50 + gain, test_acc: held, test_f1: 0.3, top1: held * 100, size: 9 };
+      console.log("REPRISE_METRICS", JSON.stringify(metrics));`;
+    const config = { metrics: { deterministic: true, read: {} } };
+    const lab = createLab({ plans: [{ good: gain(10) }], files: { 'train.cjs': train }, config });
+    await repriseIn(lab, 'run');
+    const { prompt } = (await dump(lab.repo, '--call', 'cand_analyze/r1-good')).question;
+    const reported = /"reported_metrics":\s*(\{[^}]*\})/.exec(prompt)?.[1];
+    assert.deepEqual(JSON.parse(reported), { val_acc: 60, size: 9 });
   });
 
   it('passes the secrets that the code reads, shows none, and records the folder and the variables', async () => {

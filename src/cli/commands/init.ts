@@ -74,6 +74,10 @@ export function addInitCommand(program: Command): void {
       const result = await setUp({ ...options, argv, yes, signal: stopping.signal }, dialog);
       const next = result.agent ? '"reprise run" starts the search' : '"reprise compare <branch>" tests a branch';
       const source = { workspace: options.cwd, state: null, cursor: 0 };
-      print(options.json, envelope(source, 'init', { ...result, findings }), () => `Wrote ${result.file}. ${next}.`);
+      print(
+        options.json,
+        envelope(source, 'init', { ...result, findings }),
+        () => `Wrote ${result.file}. Commit it. Then ${next}.`,
+      );
     });
 }

@@ -4,6 +4,7 @@ import { clip, formatBytes } from '../../core/format';
 import type { State, Trial } from '../../core/state';
 import { judgeSeries, pairingNote, Series } from '../../core/windows';
 import { absenceText, absentPaths, namedInLog } from '../../doctor/absent';
+import { outsideNotes } from '../../doctor/outside';
 import type { JobRequest, JobResult } from '../../executors/executor';
 import { readArtifact, writeArtifact } from '../../store/artifacts';
 import type { Completion, Context } from '../context';
@@ -73,9 +74,8 @@ async function absenceNotes(
 ): Promise<string[]> {
   if (trial.subject !== BASELINE || result.status !== 'failed') return [];
   const absent = await absentPaths(repo, settings.runner.link);
-  return [absenceText(namedInLog(absent, `${result.message}\n${result.log_tail}`, settings.executor.cwd))].filter(
-    Boolean,
-  );
+  const [log, { cwd }] = [`${result.message}\n${result.log_tail}`, settings.executor];
+  return [absenceText(namedInLog(absent, log, cwd)), ...outsideNotes(repo, cwd, log)].filter(Boolean);
 }
 
 export async function collectTrial(

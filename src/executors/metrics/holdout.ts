@@ -1,7 +1,10 @@
 import type { MetricContract } from '../../core/settings';
+import { isMeasure, splitIn, wordsOf } from '../../setup/names';
 import { Pattern } from './pattern';
 
 const NUMBER = /(\d*)(?:[.,](\d+))?(?:e([-+]?\d+))?(\s?%)?/gi;
+/** Not a line number, an index or a shape, which a repair needs to see. */
+const RESULT = /\d\.\d|\d\s?%|\d\/\d|[:=]\s*-?\.?\d/;
 
 /** Tells the text that a model must not see. */
 export class Holdout {
@@ -23,13 +26,14 @@ export class Holdout {
     return this.names.length > 0;
   }
 
-  /** Whether `text` names a holdout metric, matches its rule or holds its value. */
+  /** Whether `text` names a holdout metric, matches its rule, holds its value, or gives another test result. */
   isIn(text: string): boolean {
     const letters = lettersOf(text);
     return (
       this.names.some((name) => letters.includes(name)) ||
       this.patterns.some((pattern) => pattern.read(text).length > 0) ||
-      this.hasValueIn(text)
+      this.hasValueIn(text) ||
+      isTestResult(text)
     );
   }
 
@@ -47,6 +51,13 @@ export class Holdout {
       return this.values.some((value) => [1, 100, 0.01].some((scale) => Math.abs(value * scale - printed) <= halfStep));
     });
   }
+}
+
+function isTestResult(text: string): boolean {
+  // A traceback's frame may lie in a folder such as python3.12/test.
+  if (splitIn(text) !== 'test' || /^\s*(File ".*", line \d|at .*:\d+:\d+)/.test(text)) return false;
+  const words = wordsOf(text);
+  return RESULT.test(text) || words.some((word, at) => isMeasure(word) && /^\d+$/.test(words[at + 1] ?? ''));
 }
 
 /** `test_acc`, `Test Acc` and `test/acc` are one name. */

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { checkChange } from '../../../src/gate/checks';
 import { MissingProgramError } from '../../../src/gate/commands';
 import { redactor } from '../../../src/system/secrets';
-import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../../support/repository';
+import { commitFiles, createRepository, gitIn, scratch, writeFiles, writeFiles } from '../../support/repository';
 import { head, withEnvironment } from '../git/support';
 import { requestFor } from './support';
 
@@ -33,9 +33,10 @@ describe('checkChange', () => {
   async function check(files, { settings = {}, parent = base, ...rest } = {}) {
     const all = { surface, runner: { link: ['net/data'] }, ...settings };
     const ownPaths = [repo, join(repo, 'net/reprise.json'), join(repo, 'net/pack'), join(repo, '..')];
-    const result = await checkChange(
-      requestFor(repo, parent, commitFiles(repo, files), { settings: all, ownPaths, ...rest }),
-    );
+    const commit = commitFiles(repo, files);
+    // The config in use stays the user's, whatever the commit has.
+    writeFiles(repo, { 'net/reprise.json': FILES['net/reprise.json'] });
+    const result = await checkChange(requestFor(repo, parent, commit, { settings: all, ownPaths, ...rest }));
     const details = (outcome) =>
       Object.fromEntries(result.checks.filter((one) => one.result === outcome).map((one) => [one.name, one.detail]));
     return { ...result, failed: details('fail'), warned: details('warn'), passed: details('pass') };
@@ -139,7 +140,7 @@ describe('checkChange', () => {
       [Object.keys(free.warned), Object.keys(free.failed)],
       [['allowed_surface', 'metric_channel'], ['syntax']],
     );
-    assert.deepEqual(Object.keys((await check({}, { isRef: true })).failed), [
+    assert.deepEqual(Object.keys((await check(files, { isRef: true })).failed), [
       'syntax',
       'allowed_surface',
       'metric_channel',

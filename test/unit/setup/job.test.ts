@@ -1,12 +1,17 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import Ajv from 'ajv';
 import { parse } from 'jsonc-parser';
+import { Holdout } from '../../../src/executors/metrics/holdout';
 import { installed } from '../../../src/installation';
 import { proposeBudget } from '../../../src/setup/budget';
 import { configText } from '../../../src/setup/configText';
+import { Copies } from '../../../src/setup/copies';
+import { secretsNeeded } from '../../../src/setup/environment';
 import { withSeed } from '../../../src/setup/seed';
 import { chooseSurface } from '../../../src/setup/surface';
+import { scratch, writeFiles } from '../../support/repository';
 
 describe('the seed', () => {
   const CASES = [
@@ -31,6 +36,59 @@ describe('the seed', () => {
       assert.equal(withSeed(command.split(' '), new Map([['t.py', code]]))?.argv.join(' '), expected);
     });
   }
+});
+
+describe('a secret', () => {
+  before(() => Object.assign(process.env, { HUB_TOKEN: 'dummy' }));
+  after(() => delete process.env.HUB_TOKEN);
+  const CASES = [
+    ['t.py', 'os.environ["HUB_TOKEN"]', true],
+    ['t.py', "os.environ.get('HUB_TOKEN', '')", true],
+    ['t.py', 'os.getenv("HUB_TOKEN")', true],
+    ['t.js', 'process.env.HUB_TOKEN', true],
+    ['t.sh', 'login "$HUB_TOKEN"', true],
+    ['t.py', '# set HUB_TOKEN for the release', false],
+    ['t.py', 'x = 1  # os.environ["HUB_TOKEN"]', false],
+    ['t.py', '"""Once read os.getenv("HUB_TOKEN")."""', false],
+    ['t.py', 'print("export $HUB_TOKEN to publish")', false],
+    ['t.js', '// process.env.HUB_TOKEN', false],
+    ['t.sh', '# needs $HUB_TOKEN', false],
+  ] as const;
+  for (const [path, code, isPassed] of CASES) {
+    it(`is ${isPassed ? 'passed' : 'kept back'} for ${code}`, () => {
+      assert.equal(secretsNeeded(new Map([[path, code]])).includes('HUB_TOKEN'), isPassed);
+    });
+  }
+});
+
+describe('copies of links', () => {
+  it('take every write, except to a file that is too large', async () => {
+    const [repo, checkout, elsewhere] = [scratch(), scratch(), scratch()];
+    const large = 'x'.repeat(100);
+    writeFiles(repo, { 'data/in': 'a', 'data/gone': 'b', 'data/large': large, 'model.pt': large });
+    writeFiles(elsewhere, { far: 'c' });
+    symlinkSync(elsewhere, join(repo, 'data/mount'));
+    symlinkSync(join(repo, 'data'), join(repo, 'data/circle'));
+    for (const link of ['data', 'model.pt']) symlinkSync(join(repo, link), join(checkout, link));
+    const copies = new Copies(repo, checkout, 10);
+    assert.deepEqual(await copies.place(), ['data/large']);
+
+    const written = ['data/large', 'data/mount/far', 'data/new', 'model.pt'];
+    for (const path of written) writeFileSync(join(checkout, path), 'job');
+    rmSync(join(checkout, 'data/gone'));
+    assert.deepEqual(await copies.takeBack(), { written: ['data/gone', ...written], throughLinks: ['data/large'] });
+    const kept = ['data/gone', 'data/mount/far', 'model.pt'].map((path) => readFileSync(join(repo, path), 'utf8'));
+    assert.deepEqual([kept, existsSync(join(repo, 'data/new'))], [['b', 'c', large], false]);
+  });
+});
+
+describe('a log with a holdout', () => {
+  it('shows a model no other test result, and all of a traceback', () => {
+    const holdout = new Holdout({ holdout: { test_acc: 'up' }, read: {} }, [0.5]);
+    for (const line of ['Best test top1: 71', 'te_f1 0.71', 'test reward 200']) assert.ok(holdout.isIn(line), line);
+    const shown = ['  File "/lib/python3.12/x.py", line 3, in test', '  y = net(x_test[0])', 'val acc 0.71'];
+    for (const line of shown) assert.ok(!holdout.isIn(line), line);
+  });
 });
 
 describe('the surface', () => {

@@ -26,7 +26,7 @@ const LOGS = {
   'val acc: 0.70\nval acc: 0.81\n': 'val_acc=0.81',
   'step=10 lr=3e-4 val_loss=1.2e-3\n': 'val_loss=0.0012',
   'Train Epoch: 1 [640/60000 (1%)]\tLoss: 1.3\n\nTest set: Average loss: 0.2812, Accuracy: 9123/10000 (91%)\n':
-    'test_accuracy=91',
+    'test_accuracy=9123',
   "{'eval_loss': 0.41, 'eval_accuracy': 0.87, 'eval_runtime': 2.1, 'epoch': 3.0}\n": 'eval_accuracy=0.87',
   "{'val_f1': np.float64(0.75), 'test_f1': tensor(0.7100, device='cuda:0')}\n": 'val_f1=0.75 test_f1=0.71',
   'Epoch: 200, Loss: 0.2100, Train: 0.9900, Val: 0.7900, Test: 0.8100\n': 'val=0.79 test=0.81',
@@ -63,6 +63,18 @@ const LOGS = {
     'cv_mean_auc=0.72',
   '   precision  recall  f1-score  support\n\n  accuracy     0.87   200\n': 'accuracy=0.87',
   'val Loss: 0.77 Acc: 0.55\ntrain Loss: 0.56 Acc: 0.45\nBest val Acc: 0.99\n': 'val_acc=0.55',
+  'val Accuracy: 9123/10000 (91.23%)\n': 'val_accuracy=91.23',
+  'val Acc: 62% (6234/10000)\n': 'val_acc=6234',
+  'val acc 0.80\nBest test acc: 0.71\n': 'val_acc=0.8 test_best_acc=0.71',
+  'Namespace(lr=0.01, val_smoothing=0.1)\n{"val_split": 0.1, "eval_every": 2.5}\nEpoch 3 acc 0.8\n': 'acc=0.8',
+  'Fold 3: val acc 0.83\nFold 4: val acc 0.84\nMean accuracy: 0.8178 +/- 0.014\n': 'val_mean_accuracy=0.8178',
+  'Epoch 2 val_loss 0.90\nEarly stopping, restoring best. Best val_loss: 0.40\n': 'val_best_loss=0.4',
+  'epoch 5 tr_acc 0.99 va_acc 0.81 te_acc 0.80\n': 'va_acc=0.81 te_acc=0.8',
+  'Train Loss: 0.41 Vali Loss: 0.68 Tst Loss: 0.55\n': 'vali_loss=0.68 tst_loss=0.55',
+  'loss: 1.1 [57664/60000]\nTest Error: \n Accuracy: 64.6%, Avg loss: 1.092 \n': 'test_accuracy=64.6',
+  'Test: [10/20]\tLoss 2.1 (2.2)\tAcc@1  50.00 ( 61.00)\n *   Acc@1 60.120\n': 'acc1=60.12',
+  'Epoch [10/10] val acc 0.8 test acc 0.7\n': 'val_acc=0.8 test_acc=0.7',
+  'Valid MRR at step 100: 0.33\nTest MRR at step 100: 0.32\n': 'valid_mrr=0.33 test_mrr=0.32',
   'val samples: 500\nmean reward: -12.5\n': 'mean_reward=-12.5',
 };
 
@@ -92,6 +104,34 @@ describe('the numbers of a log', () => {
     const value = async (metric) => (await chosen(found, { metric }))[0].value;
     assert.deepEqual(await Promise.all(['val_acc', 'accuracy', 'TEST-ACC', 'loss'].map(value)), [0.8, 0.8, 0.7, 0.1]);
     await assert.rejects(value('val_loss'), /no finite val_loss.*validation_accuracy = 0.8/s);
+  });
+});
+
+describe('the choice of a metric', () => {
+  /** What is asked, and then what is warned of. */
+  async function said(log, wishes = {}) {
+    const lines = [];
+    const ask = async ({ id, options }) => lines.push(`${id}?`) && options[0].value;
+    const show = ({ id, message, role }) => lines.push(message ?? role ?? id);
+    await chooseContract(await metricsInLog(saved(log)), { direction: 'up', ...wishes }, ask, { show });
+    return lines.filter((line) => line !== 'primary').join(' ');
+  }
+
+  it('is made unasked only for a known measure with no other form', async () => {
+    assert.equal(await said('loss 0.3\nval acc 0.8\n'), '');
+    for (const rest of ['Best val acc: 0.9', 'Final accuracy: 0.9', 'Mean accuracy: 0.9']) {
+      assert.equal(await said(`val acc 0.8\n${rest}\n`), 'metric?', rest);
+    }
+    assert.equal(await said('val_temperature=0.7\n'), 'metric?');
+  });
+
+  it('names the other line where nobody is asked', async () => {
+    assert.match(await said('val acc 0.8\nBest val acc: 0.9\n', { yes: true }), /also reported .*"Best val acc: 0.9"/);
+  });
+
+  it("warns of unknown data, and takes a test metric's twin for one", async () => {
+    assert.match(await said('accuracy: 0.81\n'), /Nothing tells which data accuracy/);
+    assert.equal(await said('test acc 0.81\naccuracy: 81.0\n'), 'metric? test_only');
   });
 });
 

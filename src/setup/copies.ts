@@ -1,0 +1,100 @@
+// Copies in the place of a checkout's links, so that a job of unknown habits cannot write to the user's files.
+import { constants, type Stats, statSync } from 'node:fs';
+import { copyFile, mkdir, readdir, readlink, realpath, rm, stat, symlink, utimes } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { isAtOrUnder } from '../gate/surface';
+import { inBursts, walk } from '../git/walk';
+
+/** Of the files in folders, the smallest are copied first. Those past this stay links. */
+export const MOST_COPIED_BYTES = 4e9;
+const SKIPPED = /(^|\/)(__pycache__|\.git)(\/|$)/;
+
+export interface Writes {
+  /** What the job changed, added or removed. */
+  written: string[];
+  /** Those of them that were too large to copy, and so were the user's own. */
+  throughLinks: string[];
+}
+
+export class Copies {
+  private roots: string[] = [];
+  private readonly stamps = new Map<string, string | undefined>();
+  private readonly uncopied = new Set<string>();
+
+  constructor(
+    private readonly repo: string,
+    private readonly checkout: string,
+    private readonly mostBytes = MOST_COPIED_BYTES,
+  ) {}
+
+  /** Returns the files that stay links. */
+  async place(signal?: AbortSignal): Promise<string[]> {
+    const { repo, checkout } = this;
+    for (const [path, stats] of await walk(checkout)) {
+      if (stats.isSymbolicLink() && (await readlink(join(checkout, path))) === join(repo, path)) this.roots.push(path);
+    }
+    const files: [string, Stats][] = [];
+    for (const root of this.roots) {
+      await rm(join(checkout, root));
+      await this.layOut(root, [await realpath(repo)], files);
+    }
+    let bytes = 0;
+    for (const [path, { size, atime, mtime }] of files.sort(([, a], [, b]) => a.size - b.size)) {
+      signal?.throwIfAborted();
+      const [source, target] = [join(repo, path), join(checkout, path)];
+      // A file that is linked by itself is often a checkpoint, which the job may save over.
+      const isAlone = this.roots.includes(path);
+      if (!isAlone) bytes += size;
+      // A program in node_modules/.bin finds its package by where it really is.
+      if (dirname(path).endsWith('node_modules/.bin')) await symlink(source, target, 'file');
+      else if (isAlone || bytes <= this.mostBytes) {
+        await copyFile(source, target, constants.COPYFILE_FICLONE);
+        await utimes(target, atime, mtime);
+      } else {
+        await symlink(source, target, 'file');
+        this.uncopied.add(path);
+      }
+      this.stamps.set(path, stampOf(target));
+    }
+    return [...this.uncopied];
+  }
+
+  /** Removes the copies that are as they were, which leaves what the job wrote. */
+  async takeBack(): Promise<Writes> {
+    const { checkout, stamps, roots } = this;
+    if (roots.length === 0) return { written: [], throughLinks: [] };
+    const entries = await walk(checkout);
+    const isAdded = (path: string) =>
+      !stamps.has(path) && !SKIPPED.test(path) && roots.some((root) => isAtOrUnder(path, root));
+    const written = [...entries.keys()].filter(isAdded);
+    const untouched: string[] = [];
+    await inBursts([...stamps], ([path, stamp]) => {
+      if (!entries.has(path) || stampOf(join(checkout, path)) !== stamp) written.push(path);
+      else if (!entries.get(path)?.isDirectory()) untouched.push(path);
+    });
+    for (const path of untouched) await rm(join(checkout, path));
+    const throughLinks = written.filter((path) => this.uncopied.has(path) && entries.get(path)?.isSymbolicLink());
+    return { written: written.sort(), throughLinks };
+  }
+
+  /** Makes the folders and lists the files. It follows symbolic links, as a job does, but not in a circle. */
+  private async layOut(path: string, above: string[], files: [string, Stats][]): Promise<void> {
+    const source = join(this.repo, path);
+    // What cannot be read here, the job cannot read either.
+    const stats = await stat(source).catch(() => undefined);
+    if (stats?.isFile()) files.push([path, stats]);
+    if (!stats?.isDirectory() || SKIPPED.test(path)) return;
+    const real = await realpath(source);
+    if (above.includes(real)) return;
+    await mkdir(join(this.checkout, path));
+    this.stamps.set(path, stampOf(join(this.checkout, path)));
+    for (const name of await readdir(source).catch(() => [])) {
+      await this.layOut(`${path}/${name}`, [...above, real], files);
+    }
+  }
+}
+
+function stampOf(path: string): string | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats && (stats.isDirectory() ? 'directory' : `${stats.ino} ${stats.size} ${stats.mtimeMs}`);
+}
