@@ -55,7 +55,7 @@ function verdictSentence({ verdict, reason, finalist, primary, measured_candidat
     case 'single_mode':
       return l10n.t('{0} leads, but one trial each cannot confirm it.', id);
     case 'budget':
-      return l10n.t('{0} leads, but the budget ran out before it could be confirmed.', id);
+      return l10n.t('{0} leads, but the test was ended before it could decide.', id);
     case 'configured_baseline':
       return l10n.t('{0} leads, but nothing can be confirmed against a baseline that was not measured.', id);
     case 'seed_has_no_effect':
@@ -63,7 +63,7 @@ function verdictSentence({ verdict, reason, finalist, primary, measured_candidat
     case 'below_minimum_delta':
       return l10n.t('{0} gains less than the smallest gain that matters.', id);
     case 'guardrail':
-      return l10n.t('{0} is worse than the baseline on the guardrail metric.', id);
+      return l10n.t('{0} was not shown to hold the guardrail.', id);
     case 'unstable':
       return l10n.t('{0} led, but failed on a fresh seed.', id);
     default:

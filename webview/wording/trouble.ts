@@ -43,6 +43,7 @@ export function warningOf(code: string): { title: string; remedy?: Action } {
     ['metric_disagreement', inConfig(l10n.t('The config names two different metrics'))],
     ['seed_has_no_effect', inConfig(l10n.t('The seed has no effect'))],
     ['limit_too_small', { title: l10n.t('The budget is too small'), remedy: 'grant' }],
+    ['guardrail_not_held', { title: l10n.t('A candidate does not hold the guardrail') }],
     ['uncommitted', { title: l10n.t('Uncommitted changes are not measured') }],
   ]);
   return warnings.get(code) ?? { title: l10n.t('Warning') };
