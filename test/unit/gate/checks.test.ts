@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { checkChange } from '../../../src/gate/checks';
 import { MissingProgramError } from '../../../src/gate/commands';
 import { redactor } from '../../../src/system/secrets';
-import { commitFiles, createRepository, gitIn, scratch, writeFiles, writeFiles } from '../../support/repository';
+import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../../support/repository';
 import { head, withEnvironment } from '../git/support';
 import { requestFor } from './support';
 
