@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -45,7 +45,9 @@ describe('the gcn-cora pack', () => {
       CORA: cora,
       PATH: bin + delimiter + process.env.PATH,
     };
-    execFileSync('bash', ['-ec', `${shell}\n${commands}`], { cwd, env: { ...process.env, ...paths }, stdio: 'pipe' });
+    const options = { cwd, env: { ...process.env, ...paths }, encoding: 'utf8' } as const;
+    const { status, stdout, stderr } = spawnSync('bash', ['-ec', `${shell}\n${commands}`], options);
+    assert.equal(status, 0, stderr + stdout);
 
     const repo = join(cwd, 'gcn-cora');
     const { data } = await reprise(repo, 'run', '--json');
