@@ -1,0 +1,27 @@
+import { createWorkspace } from '../../src/engine/runs';
+import { openWriter } from '../../src/store/writer';
+import { Simulation } from '../../test/support/simulation';
+
+const FACTS_PER_COMMIT = 5000;
+
+/** Simulates a run in which one change of every tenth round is a gain, and stores its facts up to its last round. */
+export async function writeRun(workspace: string, rounds: number, perRound: number): Promise<void> {
+  const world = {
+    plan: (round) => Array.from({ length: perRound }, (_, i) => (i === 0 && round % 10 === 0 ? 'gain' : `h${i}`)),
+    trial: ({ lineage, seed }) => {
+      const acc = lineage.reduce((sum, id) => sum + (id === 'gain' ? 1 : -0.2), 50) + (seed % 97) / 1000;
+      return { metrics: { acc } };
+    },
+  };
+  const limit = { max_rounds: rounds + 1 };
+  const settings = { rounds: { ...limit, candidates_per_round: perRound }, stop: limit, executor: { slots: 16 } };
+  const { facts } = new Simulation(world, settings).run((state) => state.rounds.length > rounds);
+
+  await createWorkspace(workspace);
+  const writer = await openWriter(workspace);
+  for (const [at, fact] of facts.entries()) {
+    writer.record([fact], Date.now());
+    if (at % FACTS_PER_COMMIT === 0) await writer.commit();
+  }
+  await writer.close();
+}
