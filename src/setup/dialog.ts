@@ -37,8 +37,8 @@ export type Finding =
   | { id: 'seed'; argument: string }
   | { id: 'no_seed' }
   | { id: 'link'; paths: string[] }
-  /** The job wrote these files of the user's, which were too large to copy. No trial will have them. */
-  | { id: 'wrote_to_link'; paths: string[]; shared: boolean }
+  /** The job wrote these files among its data, so they are not linked. */
+  | { id: 'wrote_to_link'; paths: string[] }
   | { id: 'pass_env'; names: string[] }
   | { id: 'metric'; role: 'primary' | 'holdout'; metric: FoundMetric }
   | { id: 'direction_inferred'; metric: string; direction: Direction }

@@ -52,7 +52,7 @@ export async function firstRun(first: JobPlan, stage: Stage): Promise<Rehearsed 
     });
     const { written, throughLinks, result } = rehearsed;
     if (throughLinks.length > 0) {
-      dialog.show({ id: 'wrote_to_link', paths: throughLinks.slice(0, MOST_NAMED), shared: false });
+      dialog.show({ id: 'wrote_to_link', paths: throughLinks.slice(0, MOST_NAMED) });
     }
     if (result.status === 'succeeded') {
       if (written.length === 0) return { ...rehearsed, job };

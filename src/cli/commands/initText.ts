@@ -41,12 +41,11 @@ export function findingText(finding: Finding): string {
       );
     case 'link':
       return row('Linked', finding.paths.join(', '));
-    case 'wrote_to_link': {
-      const then = finding.shared
-        ? 'All trials share these: have it write elsewhere.'
-        : 'Each trial will write its own.';
-      return row('Warning', `The job wrote ${finding.paths.join(', ')} among your files. ${then}`);
-    }
+    case 'wrote_to_link':
+      return row(
+        'Warning',
+        `The job writes ${finding.paths.join(', ')} beside its data. Each trial will write its own.`,
+      );
     case 'pass_env':
       return row('Passed', finding.names.join(', '));
     case 'metric': {

@@ -32,9 +32,7 @@ export function warningText(finding: Finding): string | undefined {
     case 'no_seed':
       return l10n.t('No seed was found, so no gain can be confirmed. Read REPRISE_SEED, or set metrics.deterministic.');
     case 'wrote_to_link':
-      return finding.shared
-        ? l10n.t('The job wrote {0} among your files, which all trials share.', finding.paths.join(', '))
-        : l10n.t('The job wrote {0} among your files. Each trial will write its own.', finding.paths.join(', '));
+      return l10n.t('The job writes {0} beside its data. Each trial will write its own.', finding.paths.join(', '));
     case 'test_only':
       return l10n.t('{0} is a test metric. Choosing by it leaves nothing held out.', finding.metric);
     case 'train_only':
