@@ -86,6 +86,7 @@ story("people's own repositories, in one window", { fixtures }, (stage) => {
     const { ui } = stage;
     commitFiles(slow, { 'train.py': 'print("wobble: 3.5")\n' });
     await setUp(slow, 'python3 train.py');
+    await ui.choose('Which number decides', 'wobble');
     await ui.choose('Which way is better for wobble?', 'Lower');
     await ui.notification('with wobble as its metric');
     assert.deepEqual(configOf({ repo: slow }).metrics.objectives, { wobble: 'down' });
