@@ -22,7 +22,8 @@ export function fold(state: State | null, fact: Fact): State {
     return initialState(fact.payload, fact.wall_clock_ms);
   }
   if (!state) throw new Error(`The first fact is ${fact.event_type}, not run_started.`);
-  state.updated_at_ms = fact.wall_clock_ms;
+  // An experience may be recorded long after the run, and does not prolong it.
+  if (!state.outcome) state.updated_at_ms = fact.wall_clock_ms;
   (FOLDS[fact.event_type] as Fold<EventType>)(state, fact.payload, fact);
   return state;
 }

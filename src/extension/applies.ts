@@ -30,7 +30,7 @@ export function runActions(state: State, attended: boolean): Action[] {
     startRun: finished,
     pause: moving,
     resume: !finished && !moving,
-    finish: !finished && !state.stop,
+    finish: !finished && (!state.stop || state.pause !== null),
     grant: !finished && RESOURCES.some((resource) => limitOf(state, resource) > 0),
     approve: !finished && (state.held.size > 0 || state.suggested_anchor !== null),
     setAnchor: !state.stop && (anchorOf(state) !== BASELINE || toAny('setAnchor', state)),

@@ -51,6 +51,7 @@ export function conclusionOf(state: State): Conclusion {
     reason: outcome?.reason ?? null,
     primary: primaryOf(settings.metrics),
     holdouts: Object.keys(settings.metrics.holdout),
+    directions: { ...settings.metrics.objectives, ...settings.metrics.holdout },
     baseline: baseline.frozen && {
       commit: baseline.commit,
       trials: baseline.frozen.trials,

@@ -63,6 +63,8 @@ export interface Conclusion {
   reason: string | null;
   primary: { metric: string; direction: Direction };
   holdouts: string[];
+  /** Of every objective and holdout. */
+  directions: Record<string, Direction>;
   /** Null until frozen. */
   baseline: { commit: string; trials: number; failed_trials: number; metrics: Summary } | null;
   reproduction: Reproduction | null;
@@ -112,6 +114,8 @@ export interface Roles {
   finalist_id: string | null;
   /** Set only when the finalist was confirmed. */
   winner_id: string | null;
+  /** What became of the finalist, with its gain over the baseline on the primary; null until the run is finished. */
+  final: { verdict: NonNullable<Conclusion['verdict']>; gain: Gain | null } | null;
 }
 
 export interface Tree extends Roles {
@@ -194,7 +198,12 @@ export interface Overview {
   /** Calls that wait to be tried again. */
   waiting: { call_site: CallSite; subject: string; until_ms: number; message: string }[];
   /** What waits for a person without blocking the run. */
-  decisions: { kind: 'approval' | 'anchor'; id: string; text: string }[];
+  decisions: {
+    kind: 'approval' | 'anchor';
+    id: string;
+    text: string;
+    deadline?: { at_ms: number; applies: boolean };
+  }[];
 }
 
 export interface CallRow {

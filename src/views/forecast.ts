@@ -1,5 +1,5 @@
 // How much of a run is left.
-import { limitOf, meanWallMs } from '../core/budget';
+import { HOUR_MS, limitOf, meanWallMs, trialCost } from '../core/budget';
 import { LAST_LOOK, likelyPairs } from '../core/evidence/looks';
 import { baselineTrials, isTestable, usesSeeds } from '../core/evidence/mode';
 import { raceAllowance } from '../core/evidence/race';
@@ -53,6 +53,18 @@ function callsPerRoundMs(state: State): number {
   );
 }
 
+/** How many more trials the limits on hours leave. The wall clock ends only the search, so confirmation comes on top. */
+function trialsWithinLimits(state: State, trialMs: number, confirming: number): number {
+  const { stop, executor } = state.settings;
+  const cost = trialCost(state.settings, trialMs);
+  const paid = (['gpu_hours', 'runtime_hours'] as const).map(
+    (name) => ((limitOf(state, name) || Number.POSITIVE_INFINITY) - state.spend[name]) / cost[name],
+  );
+  const wallLeftMs =
+    (stop.max_wall_hours || Number.POSITIVE_INFINITY) * HOUR_MS - (state.updated_at_ms - state.started_at_ms);
+  return Math.floor(Math.min(...paid, (Math.max(0, wallLeftMs) / trialMs) * executor.slots + confirming));
+}
+
 export function forecastOf(state: State, leaderId: string | undefined): Pick<Overview, 'progress' | 'bounds'> {
   const trials_done = state.spend.trials;
   const races = racesAhead(state);
@@ -63,17 +75,22 @@ export function forecastOf(state: State, leaderId: string | undefined): Pick<Ove
       bounds: { most_trials, expected_disk_bytes: null },
     };
   }
-  const likely = trialsAhead(state, races, baselineTrials(state), likelyPairs(state));
   const mostForBaseline = baselineTrials(state) > 1 ? MOST_SEED_TRIALS : baselineTrials(state);
   const baselineMs = meanWallMs(state.baseline);
   const leader = state.candidates.get(leaderId ?? '');
   const trialMs = baselineMs && (baselineMs + ((leader && meanWallMs(leader)) ?? baselineMs)) / 2;
+  const planned = trialsAhead(state, races, baselineTrials(state), likelyPairs(state));
+  const confirming = trialsAhead(state, [], 0, likelyPairs(state));
+  const likely = trialMs
+    ? Math.min(planned, Math.max(state.trials.size, trialsWithinLimits(state, trialMs, confirming)))
+    : planned;
   const trialsMs = trialMs && Math.ceil(likely / state.settings.executor.slots) * trialMs;
+  const callsMs = (races.length * callsPerRoundMs(state) * likely) / Math.max(1, planned);
   return {
     progress: {
       trials_done,
       trials_expected: trials_done + likely,
-      remaining_ms: trialsMs === undefined ? null : Math.round(trialsMs + races.length * callsPerRoundMs(state)),
+      remaining_ms: trialsMs === undefined ? null : Math.round(trialsMs + callsMs),
     },
     bounds: {
       most_trials: trials_done + trialsAhead(state, races, mostForBaseline, LAST_LOOK),

@@ -23,10 +23,11 @@ function leaderOf(state: State): Overview['leader'] {
 }
 
 function decisionsOf(state: State): Overview['decisions'] {
-  const decisions: Overview['decisions'] = Array.from(state.held, ([id, { intent }]) => ({
+  const decisions: Overview['decisions'] = Array.from(state.held, ([id, { intent, expires_at_ms }]) => ({
     kind: 'approval',
     id,
     text: intent.kind === 'proposal' ? statementOf(intent) : intent.kind,
+    deadline: { at_ms: expires_at_ms, applies: intent.kind === 'proposal' && intent.on_timeout === 'apply' },
   }));
   const suggested = state.candidates.get(state.suggested_anchor?.candidate_id ?? '');
   return suggested

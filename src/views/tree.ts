@@ -22,6 +22,10 @@ export function rolesOf(state: State): Roles {
     anchor_id: anchorOf(state),
     finalist_id: state.finalist_id,
     winner_id: state.outcome?.verdict === 'confirmed' ? state.finalist_id : null,
+    final: state.outcome && {
+      verdict: state.outcome.verdict,
+      gain: state.outcome.gain[state.settings.metrics.primary] ?? null,
+    },
   };
 }
 

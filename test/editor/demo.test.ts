@@ -79,10 +79,10 @@ story('the demo, in a window without a folder', {}, (stage) => {
         '  r1-top-2',
       ]),
     );
-    const { gain } = await read(workspace(), 'candidate', 'r2-cnn');
+    const gain = (await read(workspace(), 'conclusion')).best.gain.val_acc;
     await ui
       .row('r2-cnn')
-      .getByText(`Winner · ${formatGain(gain)}`)
+      .getByText(`Winner · ${formatGain(gain)} over the baseline`)
       .waitFor();
     assert.match(await ui.row('r1-crop').innerText(), /Regressed/);
     assert.match(await ui.row('r1-top-2').innerText(), /Rejected: outside the surface/);

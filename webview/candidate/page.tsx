@@ -8,7 +8,7 @@ import { formatGain } from '../../src/views/format';
 import { ActionButton } from '../actions';
 import { useMoving, useView } from '../host';
 import { Await, Callout, CandidateLink, Heading, Marked } from '../parts';
-import { BASELINE_ID, candidateRole, candidateState, subjectName, trialCount } from '../wording/candidate';
+import { BASELINE_ID, candidateRole, candidateState, finalGain, subjectName, trialCount } from '../wording/candidate';
 import { Curves } from './curves';
 import { Diff } from './diff';
 import { Bindings, FailureLog, GateAttempts, Jobs } from './evidence';
@@ -85,14 +85,14 @@ function Summary({ candidate }: { candidate: CandidateDetail }): VNode {
       </Heading>
       <p class="statement prose">{candidate.statement}</p>
       <div class="facts">
-        {role && <Marked mark={role} />}
+        {role && <Marked mark={role} note={finalGain(id, roles)} />}
         {!rejected && (
           <Marked
             mark={state}
             note={
               gain &&
               l10n.t(
-                '{0} on {1}, against {2}',
+                '{0} on {1}, against {2} in the race (provisional)',
                 formatGain(gain),
                 candidate.primary.metric,
                 subjectName(parent_id ?? BASELINE_ID),

@@ -29,14 +29,15 @@ export function Alerts({ overview, attended }: Props): VNode {
           <Remedy action="resume" command="run" primary />
         </Callout>
       )}
-      {decisions.slice(0, MOST_DECISIONS).map(({ kind, id, text }) =>
+      {decisions.slice(0, MOST_DECISIONS).map(({ kind, id, text, deadline }) =>
         kind === 'approval' ? (
           <Callout key={id} tone="warning" title={l10n.t('A proposal waits for your approval')} text={text}>
+            {deadline && <span>{deadlineText(deadline)}</span>}
             <Remedy action="approve" id={id} command={`intents place approval --target ${id} --decision approve`} />
           </Callout>
         ) : (
           <Callout key={id} tone="warning" title={l10n.t('{0} is suggested as the anchor', id)} text={text}>
-            <Remedy action="setAnchor" id={id} command={`intents place anchor --candidate-id ${id}`} />
+            <Remedy action="approve" id={id} command={`intents place anchor --candidate-id ${id}`} />
           </Callout>
         ),
       )}
@@ -44,11 +45,7 @@ export function Alerts({ overview, attended }: Props): VNode {
         <Callout tone="warning" text={l10n.t('Further decisions that wait: {0}.', decisions.length - MOST_DECISIONS)} />
       )}
       {caveats.holdout_disagrees.map((metric) => (
-        <Callout
-          key={metric}
-          tone="warning"
-          text={l10n.t('The holdout {0} did not follow the primary metric.', metric)}
-        />
+        <Callout key={metric} tone="warning" text={l10n.t('The holdout {0} does not show the gain.', metric)} />
       ))}
       {warnings.map(({ code, message }) => {
         const { title, remedy } = warningOf(code);
@@ -61,6 +58,13 @@ export function Alerts({ overview, attended }: Props): VNode {
       {notice && <Callout tone="muted" text={notice} />}
     </div>
   );
+}
+
+function deadlineText({ at_ms, applies }: NonNullable<Overview['decisions'][number]['deadline']>): string {
+  const time = new Date(at_ms).toLocaleString();
+  return applies
+    ? l10n.t('Unanswered, it is applied at {0}.', time)
+    : l10n.t('Unanswered, it is refused at {0}.', time);
 }
 
 function Pause({ overview: { conclusion, budget }, attended }: Props): VNode | null {

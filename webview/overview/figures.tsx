@@ -24,14 +24,19 @@ export function Figures({ overview }: { overview: Overview }): VNode {
   );
 }
 
+function baselineNote(baseline: Conclusion['baseline']): string {
+  if (!baseline) return l10n.t('Not measured yet.');
+  return baseline.trials === 0
+    ? l10n.t('Configured, not measured.')
+    : l10n.t('There is no published number to compare with.');
+}
+
 function BaselineCard({ conclusion: { reproduction, baseline, primary } }: { conclusion: Conclusion }): VNode {
   if (reproduction?.measured == null || reproduction.published === null) {
     const summary = baseline?.metrics[primary.metric];
     return (
       <Card title={l10n.t('Baseline')} value={summary && formatValue(summary.mean)} unit={summary && primary.metric}>
-        <p class="muted">
-          {baseline ? l10n.t('There is no published number to compare with.') : l10n.t('Not measured yet.')}
-        </p>
+        <p class="muted">{baselineNote(baseline)}</p>
       </Card>
     );
   }
@@ -56,6 +61,12 @@ function BaselineCard({ conclusion: { reproduction, baseline, primary } }: { con
   );
 }
 
+/** Says which way a gain points, where its interval does. */
+function sideOf({ mean, low, high }: Finalist['gain'][string], direction: 'up' | 'down' | undefined): string {
+  if ((low ?? mean) * (high ?? mean) <= 0) return '';
+  return mean > 0 === (direction === 'up') ? l10n.t('(better)') : l10n.t('(worse)');
+}
+
 function GainCard({ finalist, conclusion }: { finalist: Finalist; conclusion: Conclusion }): VNode {
   const primary = conclusion.primary.metric;
   const { [primary]: gain, ...others } = finalist.gain;
@@ -65,11 +76,11 @@ function GainCard({ finalist, conclusion }: { finalist: Finalist; conclusion: Co
         gain?.low == null ? l10n.t('Gain over the baseline') : l10n.t('Gain over the baseline, with its 95% interval')
       }
       value={gain && formatGain(gain)}
-      unit={primary}
+      unit={gain ? `${primary} ${sideOf(gain, conclusion.primary.direction)}` : primary}
     >
       {Object.entries(others).map(([metric, other]) => (
         <Row key={metric} label={conclusion.holdouts.includes(metric) ? l10n.t('{0} (holdout)', metric) : metric}>
-          {formatGain(other)}
+          {formatGain(other)} {sideOf(other, conclusion.directions[metric])}
         </Row>
       ))}
       <Row label={l10n.t('From')}>

@@ -60,7 +60,11 @@ function Confirmation({ race, conclusion: { finalist } }: { race: Race; conclusi
     gain: finalist.pairs > 0 ? (finalist.gain[race.primary.metric] ?? null) : null,
     mark: candidateRole({ candidate_id, phase: 'DONE' }, race) ?? busy(l10n.t('Racing'), moving),
   };
-  const decisions = { continue: l10n.t('more seeds'), pass: l10n.t('passed'), give_up: l10n.t('gave up') };
+  const decisions = {
+    continue: l10n.t('more seeds are needed to decide'),
+    pass: l10n.t('passed'),
+    give_up: l10n.t('gave up'),
+  };
   return (
     <Section title={l10n.t('Confirmation on fresh seeds')}>
       <Lanes lanes={[challenger, baseline]} primary={race.primary} reference={{ mean: baseline.mean, sd: null }} />

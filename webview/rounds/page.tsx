@@ -40,8 +40,8 @@ export function RoundsPage(): VNode {
 }
 
 function roundState({ closed, improved }: RoundRow, { stop }: Rounds, moving: boolean): Mark {
-  if (improved) return { text: l10n.t('Improved'), icon: 'arrow-up', tone: 'good' };
-  if (closed) return { text: l10n.t('No improvement'), icon: 'dash', tone: 'muted' };
+  if (improved) return { text: l10n.t('New anchor'), icon: 'arrow-up', tone: 'good' };
+  if (closed) return { text: l10n.t('No new anchor'), icon: 'dash', tone: 'muted' };
   return stop ? { text: l10n.t('Cut short'), icon: 'debug-stop', tone: 'muted' } : busy(l10n.t('Under way'), moving);
 }
 

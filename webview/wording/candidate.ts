@@ -1,6 +1,7 @@
 // A candidate in words, for the tree and the dashboard alike.
 import * as l10n from '@vscode/l10n';
 import type { CandidateVerdict, Roles, TreeRow } from '../../src/views/contract';
+import { formatGain } from '../../src/views/format';
 import { busy, type Mark } from './mark';
 
 export const BASELINE_ID = '_baseline';
@@ -24,9 +25,16 @@ export function candidateRole(
 ): Mark | undefined {
   if (phase === 'REJECTED') return undefined;
   if (id === tree.winner_id) return { text: l10n.t('Winner'), icon: 'star-full', tone: 'winner' };
+  if (id === tree.finalist_id && tree.final)
+    return { text: l10n.t('Finalist, not confirmed'), icon: 'star-empty', tone: 'warning' };
   if (id === tree.finalist_id) return { text: l10n.t('Finalist'), icon: 'star-empty', tone: 'active' };
   if (id === tree.anchor_id) return { text: l10n.t('Anchor'), icon: 'pinned', tone: 'active' };
   return undefined;
+}
+
+/** The finalist's last word, which the race's provisional gain must not be mistaken for. */
+export function finalGain(id: string, { finalist_id, final }: Roles): string | undefined {
+  return id === finalist_id && final?.gain ? l10n.t('{0} over the baseline', formatGain(final.gain)) : undefined;
 }
 
 /** Where a candidate is, or why it ended. */

@@ -7,6 +7,8 @@ import { busy, type Mark } from './mark';
 export function runState({ conclusion }: Overview, attended: boolean): Mark {
   if (conclusion.verdict === 'confirmed') return { text: l10n.t('Confirmed'), icon: 'pass-filled', tone: 'good' };
   if (conclusion.verdict === 'unconfirmed') return { text: l10n.t('Unconfirmed'), icon: 'question', tone: 'warning' };
+  if (conclusion.verdict && conclusion.measured_candidates === 0)
+    return { text: l10n.t('Nothing measured'), icon: 'dash', tone: 'muted' };
   if (conclusion.verdict === 'no_improvement') return { text: l10n.t('No improvement'), icon: 'dash', tone: 'muted' };
   if (conclusion.status === 'paused') return { text: l10n.t('Paused'), icon: 'debug-pause', tone: 'warning' };
   return attended
@@ -40,7 +42,11 @@ export function headline({ conclusion, leader }: Overview): string {
   if (verdict !== null) return verdictSentence(conclusion);
   if (pause?.reason === 'baseline_failed') return l10n.t('The baseline failed.');
   if (pause?.reason === 'not_reproduced') return l10n.t('The baseline does not reproduce the published number.');
-  if (finalist) return l10n.t('{0} is the finalist, and meets the baseline on fresh seeds.', finalist.candidate_id);
+  if (finalist)
+    return l10n.t(
+      '{0} is being tested against the baseline on fresh seeds. Nothing is confirmed yet.',
+      finalist.candidate_id,
+    );
   if (leader) return l10n.t('{0} leads on {1} so far. Nothing is confirmed yet.', leader.candidate_id, primary.metric);
   return baseline ? l10n.t('No candidate leads the baseline yet.') : l10n.t('The untouched code is measured first.');
 }
@@ -59,7 +65,9 @@ function verdictSentence({ verdict, reason, finalist, primary, measured_candidat
     case 'configured_baseline':
       return l10n.t('{0} leads, but nothing can be confirmed against a baseline that was not measured.', id);
     case 'seed_has_no_effect':
-      return l10n.t('{0} leads, but the seed has no effect, so the noise is unknown.', id);
+      return finalist.pairs > 0
+        ? l10n.t('{0} leads, but is so steady that a pinned seed cannot be ruled out.', id)
+        : l10n.t('{0} leads, but the seed has no effect, so the noise is unknown.', id);
     case 'below_minimum_delta':
       return l10n.t('{0} gains less than the smallest gain that matters.', id);
     case 'guardrail':
@@ -93,7 +101,11 @@ export function caveats({ caveats, verdict, finalist, baseline, primary }: Concl
   }
   if (caveats.detectable_gain !== null) {
     lines.push(
-      l10n.t('A gain below {0} on {1} could have been missed.', formatValue(caveats.detectable_gain), primary.metric),
+      l10n.t(
+        'A gain below {0} on {1} could have been missed, for a change no noisier than the baseline.',
+        formatValue(caveats.detectable_gain),
+        primary.metric,
+      ),
     );
   }
   if (caveats.earlier_finalists > 0) {

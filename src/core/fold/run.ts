@@ -104,6 +104,7 @@ export const runFolds = {
   run_stopped(state, stop) {
     state.stop = stop;
     state.phase = 'CONFIRM';
+    state.suggested_anchor = null;
     if (!state.baseline.frozen) abandonTrials(state, BASELINE);
   },
   finalist_chosen(state, { candidate_id }) {
@@ -115,7 +116,6 @@ export const runFolds = {
   run_finished(state, outcome) {
     state.outcome = outcome;
     state.phase = 'FINISHED';
-    state.suggested_anchor = null;
   },
   intent_held(state, held) {
     state.held.set(held.intent.intent_id, held);

@@ -11,8 +11,15 @@ export type Fields = { kind: Intent['kind']; [field: string]: unknown };
 const ACKNOWLEDGED_MS = 4000;
 
 /** Returns once the intent is answered, or nothing is there to answer it. A later refusal is still reported. */
-export async function send(session: Session, { source: { workspace } }: ShownRun, fields: Fields): Promise<void> {
+export async function send(
+  session: Session,
+  target: ShownRun,
+  fields: Fields,
+  oncePlaced?: () => Promise<void>,
+): Promise<void> {
+  const { workspace } = target.source;
   const { intent_id } = await placeIntent(workspace, fields);
+  await oncePlaced?.();
   const shown = (): ShownRun | undefined => (session.run?.source.workspace === workspace ? session.run : undefined);
   const outcome = () => {
     const run = shown();
@@ -29,7 +36,7 @@ export async function send(session: Session, { source: { workspace } }: ShownRun
   if (outcome() || !run) return;
   if (run.state.outcome) return notify('Error', vscode.l10n.t('The run ended before it could apply this.'));
   notify('Warning', vscode.l10n.t('Nothing is carrying out this run. The request is kept until you resume it.'), {
-    [vscode.l10n.t('Resume')]: ['reprise.resume'],
+    [vscode.l10n.t('Resume')]: ['reprise.resume', { workspace }],
   });
 }
 

@@ -12,11 +12,11 @@ import { readFacts } from '../../store/history';
 import { watchDirectory } from '../../store/watch';
 import { inspect } from '../../supervisor/directory';
 import { UsageError } from '../../system/errors';
-import { declareSecret, redactor } from '../../system/secrets';
+import { declareSecret, isSecretName, redactor } from '../../system/secrets';
 import type { TrialRow } from '../../views/contract';
 import { ledgerOf } from '../../views/ledger';
 import { ON_CANDIDATE } from '../applies';
-import { pickIfSeveral } from '../ask';
+import { pick, pickIfSeveral } from '../ask';
 import type { ShownRun } from '../shownRun';
 import { present } from '../text';
 import { whichCandidate } from './candidates';
@@ -44,9 +44,18 @@ export async function showLog(run: ShownRun, named: unknown): Promise<void> {
     detail: trial.message ?? '',
   }));
   const submission = await pickIfSeveral(vscode.l10n.t('Which trial of {0}?', subjectName(id)), choices);
+  await agreeIfUnmasked(run);
   const address: Address = { log: logOf(workspace, run.state.settings, submission), place: run.place };
   const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${submission}.log`, query: JSON.stringify(address) });
   revealEnd(await vscode.window.showTextDocument(uri));
+}
+
+/** A run that was started in a terminal may have passed its jobs a secret whose value this editor does not know. */
+async function agreeIfUnmasked({ state }: ShownRun): Promise<void> {
+  const unknown = state.settings.executor.pass_env.filter((name) => isSecretName(name) && !process.env[name]);
+  if (unknown.length === 0) return;
+  const title = vscode.l10n.t('This editor does not know the value of {0}, so it cannot mask it.', unknown.join(', '));
+  await pick(title, [{ value: true, label: vscode.l10n.t('Show the log all the same') }]);
 }
 
 function trialText({ status, metrics, stage }: TrialRow, primary: string): string {

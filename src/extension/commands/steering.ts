@@ -27,8 +27,12 @@ export function steeringCommands(session: Session) {
       await send(session, run, { kind: 'pause' });
     },
 
-    async resume() {
+    /** A notification names its run, since another may be shown by the time that it is answered. */
+    async resume(meant?: unknown) {
       const run = session.requireRun();
+      const { workspace = run.source.workspace } = (meant ?? {}) as { workspace?: string };
+      if (workspace !== run.source.workspace)
+        throw new UsageError(l10n.t('Another run is shown now. Switch back to resume that one.'));
       const { moving } = run;
       if (run.state.outcome) throw new UsageError(l10n.t('This run is finished. Reprise: Start Run begins a new one.'));
       await session.attend(run);
@@ -41,8 +45,8 @@ export function steeringCommands(session: Session) {
       const label = l10n.t('Finish and Confirm');
       const detail = l10n.t('The run stops exploring for good, and tests its leader on fresh seeds.');
       await pick(run.name, [{ value: true, label, detail }]);
-      await session.attend(run);
-      await send(session, run, { kind: 'finish' });
+      // The engine starts only once the request is there, so that it begins no more work.
+      await send(session, run, { kind: 'finish' }, () => session.attend(run));
     },
 
     propose: asking(propose),

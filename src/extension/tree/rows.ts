@@ -5,6 +5,7 @@ import {
   baselineState,
   candidateRole,
   candidateState,
+  finalGain,
   subjectName,
   trialCount,
 } from '../../../webview/wording/candidate';
@@ -113,7 +114,10 @@ function candidateWords(row: TreeRow, tree: Tree, moving: boolean): Words {
   const parent = subjectName(row.parent_id ?? BASELINE_ID);
   return {
     label: row.candidate_id,
-    description: (role ? present(role.text, gain) : present(gain, state.text)).join(' · '),
+    description: (role
+      ? present(role.text, finalGain(row.candidate_id, tree) ?? gain)
+      : present(gain, state.text)
+    ).join(' · '),
     details: present(
       row.statement,
       present(role?.text, state.text).join(' · '),

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { fileCall } from '../../../src/agents/audit';
 import { summarise } from '../../../src/core/evidence/comparison';
 import { UsageError } from '../../../src/system/errors';
+import { overviewOf } from '../../../src/views/overview';
 import { answer } from '../../../src/views/view';
 import { scaleOf } from '../../../webview/plot/scale';
 import { scratch } from '../../support/repository';
@@ -185,5 +186,24 @@ describe("a plot's axis", () => {
       );
       assert.ok(ticks.length >= 2 && ticks.length <= 7 && new Set(ticks).size === ticks.length, `${values}: ${ticks}`);
     }
+  });
+});
+
+describe('a run with limits and an end', () => {
+  it('expects no more time than its wall clock leaves, and confirmation', () => {
+    const { state } = search({ a: 0, b: 0 }, { stop: { max_rounds: 200, max_wall_hours: 1 } }).run(
+      (s) => s.rounds.length > 0,
+    );
+    const { remaining_ms } = overviewOf(state).progress;
+    assert.ok(remaining_ms > 50 * 60_000 && remaining_ms < 90 * 60_000, `${remaining_ms}`);
+  });
+
+  it('is not prolonged by a later experience, and leaves no anchor to decide on once it has stopped', () => {
+    const run = search({ a: 10 }, { rounds: { anchor: 'human' } }).run((state) => state.stop !== null);
+    assert.deepEqual([run.payloads('anchor_suggested').length, overviewOf(run.state).decisions], [1, []]);
+    const { updated_at_ms } = overviewOf(run.run().state);
+    run.nowMs += 1e7;
+    run.place({ kind: 'experience', text: 'Later.' });
+    assert.equal(overviewOf(run.state).updated_at_ms, updated_at_ms);
   });
 });
