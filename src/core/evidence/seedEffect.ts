@@ -1,6 +1,6 @@
 // Whether the script takes its seed. If it does not, its trials all repeat one draw and show no noise.
 import type { State } from '../state';
-import { valuesOf } from './comparison';
+import { contractMetrics, valuesOf } from './comparison';
 import { BASELINE_TRIALS } from './mode';
 import { sampleOf, varianceOf } from './statistics';
 
@@ -18,13 +18,13 @@ export function seedEffectOf(state: State): SeedEffect {
   const { race, repeat } = state.baseline.results;
   if (race.length < BASELINE_TRIALS) return { stage: 'race', trials: BASELINE_TRIALS };
   const across = (metric: string) => varianceOf(sampleOf(valuesOf(race, metric)));
-  const { primary, objectives } = state.settings.metrics;
-  const isTied = across(primary) === 0;
+  const { metrics } = state.settings;
+  const isTied = across(metrics.primary) === 0;
   if (isTied && race.length < TRIALS_WHEN_TIED) return { stage: 'race', trials: race.length + 2 };
   if (!isTied && state.takes_seed) return 'has_effect';
 
   // A time or a memory peak varies whatever the seed, so only a repeated seed shows that a metric follows it.
-  const varying = Object.keys(objectives).filter((metric) => across(metric) > 0);
+  const varying = contractMetrics(metrics).filter((metric) => across(metric) > 0);
   if (varying.length === 0) return 'no_effect';
   if (repeat.length < REPEATS) return { stage: 'repeat', trials: REPEATS };
   const within = (metric: string) => varianceOf(sampleOf(valuesOf([...race.slice(0, 1), ...repeat], metric)));

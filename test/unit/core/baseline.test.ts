@@ -81,7 +81,8 @@ describe('the baseline', () => {
 
   for (const [what, settings, cause, reason] of [
     ['an objective that jitters', twoObjectives(), 'submission_id', 'seed_has_no_effect'],
-    ['a holdout', { metrics: { holdout: { cost: 'down' } } }, 'seed', 'seed_has_no_effect'],
+    ['a holdout that follows the seed', { metrics: { holdout: { cost: 'down' } } }, 'seed', null],
+    ['a holdout that jitters', { metrics: { holdout: { cost: 'down' } } }, 'submission_id', 'seed_has_no_effect'],
     ['an objective that follows the seed', twoObjectives(), 'seed', null],
   ]) {
     it(`with a tied primary and ${what} leads to ${reason ?? 'a winner'}`, () => {
