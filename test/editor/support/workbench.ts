@@ -29,9 +29,9 @@ export class Workbench {
       await this.page.keyboard.press('Escape');
       await this.openPalette();
       await this.page.locator('.quick-input-box input').fill(`>${title}`, { timeout: 5000 });
-      await this.option(title).waitFor({ timeout: 5000 });
+      await this.option(title).click({ timeout: 5000, trial: true });
+      await this.option(title).click({ timeout: 10_000, noWaitAfter: true });
     });
-    await this.option(title).click();
   }
 
   /** Answers the picker with this title. */
