@@ -33,7 +33,7 @@ export function activate(context: vscode.ExtensionContext): Parts {
   const tree = new CandidateTree(session);
   const dashboard = new Dashboard(context.extensionUri, session);
   context.subscriptions.push(
-    registerCommands({ context, output, faults, session, tree, dashboard }),
+    registerCommands({ context, output, host, faults, session, tree, dashboard }),
     showStatus(session, output),
     announceRuns(session, engines),
     provideBlobs(),

@@ -39,7 +39,7 @@ async function checkRepository(config: Config, workspace: string, host?: Host): 
   const { commit } = await baseOf(repo, settings);
   await requireLinks(repo, settings.runner.link);
   const patient = await patientOf({ config, settings, repo, commit, workspace, host });
-  const runs = (await earlierRuns(config.launchDir, workspace)).filter(
+  const runs = (await earlierRuns(repo, workspace)).filter(
     (run) => run.baseline.frozen && isDeepStrictEqual(run.settings.executor.command, settings.executor.command),
   );
   const [programs, agents, uncommitted] = await Promise.all([

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
+import type { Host } from '../agents/host';
 import { checkAgent, installedAgents } from '../agents/readiness';
 import { CONFIG_NAME } from '../config/locate';
 import { SurfaceInput } from '../config/sections/surface';
@@ -40,6 +41,7 @@ export interface SetUpRequest extends Wishes {
   /** Replace an existing config without asking. */
   force?: boolean;
   signal?: AbortSignal;
+  host?: Host;
 }
 
 export interface SetUpResult {
@@ -102,7 +104,7 @@ export async function setUp(request: SetUpRequest, dialog: Dialog): Promise<SetU
   const surface = request.surface?.length
     ? request.surface
     : await chooseSurface(known.sources, contract.primary, ask, dialog);
-  const agent = surface.length > 0 ? await chooseAgent(ask) : undefined;
+  const agent = surface.length > 0 ? await chooseAgent(ask, request.host) : undefined;
   dialog.show(agent ? { id: 'agent', kind: agent } : { id: 'no_agent' });
   const budget = proposeBudget(ran?.result.wall_ms ?? null);
   dialog.show({ id: 'budget', ...budget });
@@ -113,7 +115,7 @@ export async function setUp(request: SetUpRequest, dialog: Dialog): Promise<SetU
     configText({ job, takesSeed, contract, surface, agent, budget }),
   );
   await rehearsals.discard();
-  for (const { id, status, message, remedy } of await doctor({ cwd: repo, config: file })) {
+  for (const { id, status, message, remedy } of await doctor({ cwd: repo, config: file, host: request.host })) {
     // A job that has run lacks nothing.
     const isTold =
       (id === 'seed' && status === 'fault') || id === 'uncommitted' || id === 'search' || (id === 'ignored' && ran);
@@ -179,10 +181,10 @@ async function readEarlierRun(cwd: string, log: string): Promise<FoundMetric[]> 
   return discover(undefined, '', [[path, file]]);
 }
 
-async function chooseAgent(ask: Ask): Promise<string | undefined> {
+async function chooseAgent(ask: Ask, host?: Host): Promise<string | undefined> {
   const installed = await installedAgents();
   const problems = await Promise.all(
-    installed.map(({ kind }) => checkAgent({ kind, command: [kind], timeout_ms: 0, env: {} }, 'candidate')),
+    installed.map(({ kind }) => checkAgent({ kind, command: [kind], timeout_ms: 0, env: {} }, 'candidate', host)),
   );
   const ready = installed.filter((_, index) => !problems[index]);
   const options = (ready.length > 0 ? ready : installed).map(({ kind, version }) => ({ value: kind, detail: version }));

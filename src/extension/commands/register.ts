@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Action } from '../../../webview/contract';
+import type { Host } from '../../agents/host';
 import { BASELINE } from '../../core/facts';
 import type { Dashboard } from '../dashboard';
 import type { Faults } from '../faults';
@@ -16,6 +17,7 @@ import { steeringCommands } from './steering';
 export interface Surroundings {
   context: vscode.ExtensionContext;
   output: vscode.OutputChannel;
+  host: Host;
   faults: Faults;
   session: Session;
   tree: CandidateTree;
@@ -26,11 +28,11 @@ export interface Surroundings {
 type Command = (named?: unknown) => unknown;
 
 /** Registers the commands, and keeps the menus' `when` clauses up to date. */
-export function registerCommands({ context, output, faults, session, tree, dashboard }: Surroundings) {
+export function registerCommands({ context, output, host, faults, session, tree, dashboard }: Surroundings) {
   const commands: Record<Action, Command> & Record<string, Command> = {
     ...runCommands(session, dashboard),
     ...steeringCommands(session),
-    setUp: () => setUpRepository(context.workspaceState, output),
+    setUp: () => setUpRepository(context.workspaceState, output, host),
     setKey: () => setKey(context.secrets),
     showDiff: (named) => showDiff(session.requireRun(), named),
     showLog: (named) => showLog(session.requireRun(), named),

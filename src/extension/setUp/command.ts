@@ -1,5 +1,6 @@
 // Set Up This Repository.
 import * as vscode from 'vscode';
+import type { Host } from '../../agents/host';
 import { repositoryRoot } from '../../git/repository';
 import { type SetUpResult, setUp } from '../../operations/setUp';
 import { type Dialog, type Finding, SetUpCanceled } from '../../setup/dialog';
@@ -13,7 +14,7 @@ import { wordsOf } from './words';
 
 const LAST_COMMAND = 'setUpCommand';
 
-export async function setUpRepository(memory: vscode.Memento, output: vscode.OutputChannel): Promise<void> {
+export async function setUpRepository(memory: vscode.Memento, output: vscode.OutputChannel, host: Host): Promise<void> {
   const cwd = await pickFolder();
   const repo = await repositoryRoot(cwd);
   const typed = await input({
@@ -47,7 +48,7 @@ export async function setUpRepository(memory: vscode.Memento, output: vscode.Out
       },
       output: (text) => output.append(text.replace(/\r\n?/g, '\n')),
     };
-    return setUp({ cwd, argv, signal: stopping.signal }, dialog).catch((error) => {
+    return setUp({ cwd, argv, host, signal: stopping.signal }, dialog).catch((error) => {
       throw error instanceof SetUpCanceled ? new Dismissed() : error;
     });
   });
