@@ -91,6 +91,8 @@ describe('the reader', () => {
       await until(() => reader.cursor === writer.cursor);
     }
     stop();
+    // A refresh that the watch had already asked for would take the next fact.
+    await reader.refresh();
     writer.record([note('c')], 0);
     await writer.close();
     assert.deepEqual(await Promise.all([reader.refresh(), reader.refresh()]), [true, true]);
