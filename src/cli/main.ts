@@ -7,6 +7,9 @@ import { addDumpCommand } from './commands/dump';
 import { addInitCommand } from './commands/init';
 import { addIntentCommands } from './commands/intents';
 import { addJobCommands } from './commands/jobs';
+import { addMcpCommand } from './commands/mcp';
+import { addProveCommands } from './commands/prove';
+import { addReportCommands } from './commands/report';
 import { addRunCommands } from './commands/run';
 import { addServeCommand } from './commands/serve';
 import { addWorktreeCommands } from './commands/worktrees';
@@ -26,8 +29,11 @@ for (const add of [
   addDoctorCommand,
   addRunCommands,
   addAdoptCommand,
+  addReportCommands,
+  addProveCommands,
   addDumpCommand,
   addServeCommand,
+  addMcpCommand,
   addIntentCommands,
   addJobCommands,
   addWorktreeCommands,

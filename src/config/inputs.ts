@@ -5,7 +5,7 @@ import type { Layers } from './layers';
 import { findPack, openPack, type Pack } from './pack';
 import { ConfigInput, DeterministicInput } from './schema';
 import { type ImplementerInput, type ModelInput, readAgents } from './sections/agents';
-import { checkExecutorAvailable, type ExecutorInput, readExecutor } from './sections/executor';
+import { type ExecutorInput, readExecutor } from './sections/executor';
 import { type MetricsInput, readMetrics } from './sections/metrics';
 import { PriorsInput } from './sections/priors';
 import { type RunInput, readRun } from './sections/run';
@@ -57,7 +57,6 @@ export async function readInputs(layers: Layers, launchDir: string, files: Confi
     metrics &&= { ...metrics, deterministic };
   }
   const executor = choose('executor', readExecutor, true);
-  checkExecutorAvailable(placeOf('executor'));
   const surface = choose('surface', (place) => readShape(SurfaceInput, place), false);
   if (standsAlone && at('candidate').given && !at('surface').given) {
     at('surface').report('missing', `is required with an implementer ("candidate"). ${SurfaceInput.description}`);

@@ -25,7 +25,7 @@ export async function loadConfig(location: ConfigLocation): Promise<Config> {
 
   const { run, pack } = inputs;
   const metrics = resolveMetrics(inputs.metrics);
-  const { executor, secretEnv } = resolveExecutor(inputs.executor);
+  const { executor, secretEnv } = resolveExecutor(inputs.executor, run.poll);
   const implementer = resolveAgent(inputs.implementer, location.launchDir);
   const model = resolveAgent(inputs.model, location.launchDir);
   // Parsing drops the remarks, so that editing one never counts as a change of settings.

@@ -1,3 +1,4 @@
+import { awaitingReview } from './requests/review';
 import { isWanted } from './rules/calls';
 import { activeCandidates, type Call, type Candidate, callId, type State, type Trial } from './state';
 
@@ -6,6 +7,7 @@ export type Effect = { id: string } & (
   | { kind: 'submit' | 'collect' | 'cancel'; trial: Trial }
   | { kind: 'call' | 'cancel_call'; call: Call }
   | { kind: 'check'; candidate: Candidate }
+  | { kind: 'review'; intent_id: string }
   | { kind: 'check_links' }
 );
 
@@ -25,6 +27,7 @@ export function effectsOf(state: State): Effect[] {
     effects.push({ id: `call/${callId(call)}`, kind: 'call', call });
     if (!isWanted(state, call)) effects.push({ id: `cancel/${callId(call)}`, kind: 'cancel_call', call });
   }
+  for (const intent_id of awaitingReview(state)) effects.push({ id: `review/${intent_id}`, kind: 'review', intent_id });
   if (state.pause) return effects;
 
   if (state.links.requested) effects.push({ id: 'check_links', kind: 'check_links' });

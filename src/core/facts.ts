@@ -1,7 +1,10 @@
 // Every kind of fact. These shapes are the stored format: add to them, and never change what one means.
 import * as z from 'zod';
-import { Intent } from './intent';
+import { REQUEST_PAYLOADS } from './requests/facts';
+import { Ref, Revision } from './revision';
 import { Settings, Values } from './settings';
+
+export { Ref, Revision };
 
 export const WORKSPACE = '_workspace';
 export const BASELINE = '_baseline';
@@ -17,13 +20,6 @@ export type Artifact = z.infer<typeof Artifact>;
 
 export const Hypothesis = z.object({ id: text, statement: text, expected_files: texts });
 export type Hypothesis = z.infer<typeof Hypothesis>;
-
-export const Revision = z.object({ commit: text, tree: text });
-export type Revision = z.infer<typeof Revision>;
-
-/** A proposal's git ref, as it stood when the proposal arrived. */
-export const Ref = Revision.extend({ name: text });
-export type Ref = z.infer<typeof Ref>;
 
 export const Check = z.object({ name: text, result: z.enum(['pass', 'fail', 'warn']), detail: text });
 export type Check = z.infer<typeof Check>;
@@ -48,8 +44,11 @@ export type ErrorClass = z.infer<typeof ErrorClass>;
 export const CallSite = z.enum(['land', 'verify', 'cand_analyze', 'round_plan', 'round_reflect']);
 export type CallSite = z.infer<typeof CallSite>;
 
-/** `repeat` runs one baseline seed again, to learn whether the script takes its seed at all. */
-export const Stage = z.enum(['race', 'repeat', 'confirm']);
+/**
+ * `repeat` runs one baseline seed again, to learn whether the script takes its seed at all.
+ * `screen` runs the proxy command, whose numbers enter no verdict.
+ */
+export const Stage = z.enum(['race', 'repeat', 'confirm', 'screen']);
 export type Stage = z.infer<typeof Stage>;
 
 /** `sd` is null with one trial. */
@@ -158,9 +157,7 @@ export const PAYLOADS = {
   }),
 
   // Intents
-  intent_held: z.object({ intent: Intent, ref: Ref.nullable(), expires_at_ms: number }),
-  intent_applied: z.object({ intent: Intent }),
-  intent_refused: z.object({ intent_id: text, kind: text, reason: text }),
+  ...REQUEST_PAYLOADS,
   /** Before the first round only: the proposal and its candidate are forgotten. */
   proposal_withdrawn: z.object({ intent_id: text }),
   experience_recorded: z.object({ experience_id: text, section: text, text, intent_id: text }),
@@ -237,7 +234,12 @@ export const PAYLOADS = {
     max_wall_ms: number,
     reserved: Cost,
   }),
-  trial_submitted: z.object({ submission_id: text, job_id: text }),
+  /** `queued` is why the job waits in a cluster's queue. */
+  trial_submitted: z.object({ submission_id: text, job_id: text, queued: text.optional() }),
+  /** Its reason for waiting has changed; null when it has left the queue. */
+  trial_moved: z.object({ submission_id: text, queued: text.nullable() }),
+  /** The cluster cannot be reached; null when it can again. */
+  cluster_outage: z.object({ message: text.nullable() }),
   trial_finished: z.object({
     submission_id: text,
     status: z.enum(['succeeded', 'failed', 'lost']),

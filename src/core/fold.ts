@@ -5,10 +5,12 @@ import type { Fold } from './fold/fold';
 import { roundFolds } from './fold/rounds';
 import { initialState, runFolds } from './fold/run';
 import { trialFolds } from './fold/trials';
+import { requestFolds } from './requests/fold';
 import type { State } from './state';
 
 const FOLDS: { [T in Exclude<EventType, 'run_started'>]: Fold<T> } = {
   ...runFolds,
+  ...requestFolds,
   ...roundFolds,
   ...callFolds,
   ...candidateFolds,

@@ -1,5 +1,7 @@
 // The settings of a run as it records them: every default filled in, every alias resolved, no absolute path.
 import * as z from 'zod';
+import { ExecutorSettings } from './executorSettings';
+import { ApprovalSettings } from './requests/settings';
 
 const byName = <T extends z.ZodType>(value: T) => z.record(z.string(), value);
 const strings = z.array(z.string());
@@ -52,22 +54,6 @@ export const Surface = z.object({
 });
 export type Surface = z.infer<typeof Surface>;
 
-export const ExecutorSettings = z.object({
-  kind: z.enum(['local']),
-  command: strings,
-  evaluate: strings.nullable(),
-  root_dir: z.string(),
-  metrics_required: z.boolean(),
-  env: byName(z.string()),
-  pass_env: strings,
-  num_gpus: z.number(),
-  cwd: z.string(),
-  /** Slot n runs on `devices[n % devices.length]`. */
-  devices: strings,
-  slots: z.number(),
-});
-export type ExecutorSettings = z.infer<typeof ExecutorSettings>;
-
 export const Settings = z.object({
   notice: z.string().nullable(),
   metrics: MetricContract,
@@ -93,6 +79,7 @@ export const Settings = z.object({
     anchor: z.enum(['automatic', 'human']),
     retry: backoff,
   }),
+  approvals: ApprovalSettings.optional(),
   evidence: z.object({ mode: z.enum(['confirm', 'single']), alpha: z.number(), seed: z.number().nullable() }),
   gate: backoff.extend({ checks: z.array(strings) }),
   /** `max_wall_ms` null is derived from the baseline's time. */

@@ -16,6 +16,7 @@ import {
   type Stage,
   type Stop,
 } from './facts';
+import type { RequestState } from './requests/state';
 import type { Values } from './settings';
 
 export type RunPhase = 'INIT' | 'BASELINE' | 'ROUNDS' | 'CONFIRM' | 'FINISHED';
@@ -85,6 +86,8 @@ export interface Trial extends Payload<'trial_reserved'> {
   subject: string;
   since_ms: number;
   submitted: boolean;
+  /** Why it waits in a cluster's queue; null once it runs. */
+  queued: string | null;
   /** What it measures has been rejected, repaired or restarted: it is stopped, charged and not counted. */
   stale: boolean;
 }
@@ -114,13 +117,7 @@ export interface Round extends Payload<'round_started'> {
   closed: Payload<'round_closed'> | null;
 }
 
-export interface IntentOutcome {
-  kind: string;
-  status: 'applied' | 'refused';
-  reason: string | null;
-}
-
-export interface State extends RunBasis {
+export interface State extends RunBasis, RequestState {
   run_id: string;
   config_file: string;
   mode: 'search' | 'compare';
@@ -132,6 +129,8 @@ export interface State extends RunBasis {
   /** A trial whose end calls for a pause. */
   alarm: { trial: Trial; outcome: Payload<'trial_finished'> } | null;
   warnings: Map<string, string>;
+  /** While the cluster cannot be reached. */
+  outage: { since_ms: number; message: string } | null;
 
   baseline: Baseline;
   candidates: Map<string, Candidate>;
@@ -164,8 +163,6 @@ export interface State extends RunBasis {
 
   spend: Cost & { tokens: number };
   granted: Cost;
-  intents: Map<string, IntentOutcome>;
-  held: Map<string, Payload<'intent_held'>>;
   experiences: Map<string, Payload<'experience_recorded'> & { promoted_at_ms: number }>;
   inherited: Payload<'outcomes_inherited'>;
 

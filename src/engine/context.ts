@@ -22,6 +22,7 @@ export interface Context {
   model: Agent | null;
   checkouts: Checkouts;
   supervisor: Supervisor;
+  host: Host;
   redact: Redact;
 }
 
@@ -57,6 +58,7 @@ export async function createContext(
     model,
     checkouts: new Checkouts(repo, join(workspace, 'checkouts'), settings.runner.link),
     supervisor,
+    host,
     redact,
   };
 }

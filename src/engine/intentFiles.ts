@@ -3,7 +3,7 @@ import { readdir, readFile, rm, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type * as z from 'zod';
 import { Intent } from '../core/intent';
-import type { IntentOutcome } from '../core/state';
+import type { IntentOutcome } from '../core/requests/state';
 import { ifExists, messageOf } from '../system/errors';
 import { writeAtomic } from '../system/files';
 

@@ -4,7 +4,8 @@ import type { Completion, Context } from './context';
 import { cancelCall, makeCall } from './effects/calls';
 import { checkCandidate } from './effects/gate';
 import { checkLinks } from './effects/links';
-import { collectTrial, submitTrial } from './effects/trials';
+import { reviewRequest } from './effects/review';
+import { cancelTrial, collectTrial, submitTrial } from './effects/trials';
 
 /** A cancellation leads to no fact of its own: what it stops does, when it is collected. */
 const NO_FACTS: Completion = { facts: () => [] };
@@ -12,17 +13,19 @@ const NO_FACTS: Completion = { facts: () => [] };
 export function perform(context: Context, state: State, effect: Effect, signal: AbortSignal): Promise<Completion> {
   switch (effect.kind) {
     case 'submit':
-      return submitTrial(context, state, effect.trial);
+      return submitTrial(context, state, effect.trial, signal);
     case 'collect':
       return collectTrial(context, state, effect.trial, signal);
     case 'cancel':
-      return context.executor.cancel(effect.trial.submission_id).then(() => NO_FACTS);
+      return cancelTrial(context, effect.trial, signal);
     case 'call':
       return makeCall(context, state, effect.call, signal);
     case 'cancel_call':
       return cancelCall(context, effect.call).then(() => NO_FACTS);
     case 'check':
       return checkCandidate(context, state, effect.candidate, signal);
+    case 'review':
+      return reviewRequest(context, state, effect.intent_id, signal);
     case 'check_links':
       return checkLinks(context, state);
   }

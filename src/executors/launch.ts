@@ -4,7 +4,7 @@ import { lstatSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { type AddressInfo, createServer } from 'node:net';
 import { isAbsolute, join, resolve } from 'node:path';
-import type { ExecutorSettings } from '../core/settings';
+import type { ExecutorSettings } from '../core/executorSettings';
 import type { ProcessSpec } from '../supervisor/protocol';
 import { expandArgv } from '../system/argv';
 import { pathWithin } from '../system/paths';

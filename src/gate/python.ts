@@ -1,6 +1,6 @@
 // Has Python compile source that it is handed, without running or importing any of it.
 import { resolve } from 'node:path';
-import type { ExecutorSettings } from '../core/settings';
+import type { ExecutorSettings } from '../core/executorSettings';
 import { withoutSecrets } from '../system/secrets';
 
 const TIMEOUT_MS = 60_000;

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { parse as parseJavaScript } from 'acorn';
 import { type ParseError, parse as parseJson, printParseErrorCode } from 'jsonc-parser';
 import { CONFIG_NAME } from '../config/locate';
-import type { ExecutorSettings } from '../core/settings';
+import type { ExecutorSettings } from '../core/executorSettings';
 import { messageOf } from '../system/errors';
 import { lineFinder, parseYaml } from './data';
 import type { FileChange } from './diff';

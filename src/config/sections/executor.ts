@@ -1,8 +1,10 @@
 import * as z from 'zod';
-import type { ExecutorSettings } from '../../core/settings';
+import type { ExecutorSettings } from '../../core/executorSettings';
 import { isSecretName } from '../../system/secrets';
 import type { Place } from '../json/place';
 import { type Draft, readShape } from '../json/shape';
+import type { RunInput } from './run';
+import { resolveScreen, ScreenInput } from './screen';
 import {
   Command,
   Count,
@@ -46,7 +48,7 @@ export const ExecutorInput = z
     root_dir: FilePath.default('jobs').describe('Where job directories go, from the workspace.'),
     metrics_required: z.boolean().default(true).describe('Whether a trial that reports no metrics fails.'),
     metrics_dir: FilePath.optional().describe('Where a remote job writes. Local trials do not use it.'),
-    screen: z.unknown().optional().describe('Not available in this version.'),
+    screen: ScreenInput.optional(),
     ...remarks,
   })
   .describe('How a trial runs, such as {"command": ["python", "train.py"]}.');
@@ -60,14 +62,10 @@ export function readExecutor(place: Place): Draft<ExecutorInput> {
   return executor;
 }
 
-/** Only for the executor that the run uses: a pack made for a cluster loads once the config overrides its executor. */
-export function checkExecutorAvailable(place: Place): void {
-  const kind = kindAmong(place, UNAVAILABLE_KINDS);
-  if (kind) place.at('kind').report('invalid', `"${kind}" is not available in this version; use "local"`);
-  if (place.at('screen').given) place.at('screen').report('invalid', 'is not available in this version');
-}
-
-export function resolveExecutor(input: ExecutorInput): {
+export function resolveExecutor(
+  input: ExecutorInput,
+  _poll: RunInput['poll'],
+): {
   executor: ExecutorSettings;
   secretEnv: Record<string, string>;
 } {
@@ -79,6 +77,7 @@ export function resolveExecutor(input: ExecutorInput): {
       kind,
       command,
       evaluate: input.evaluate ?? null,
+      ...(input.screen && { screen: resolveScreen(input.screen) }),
       root_dir,
       metrics_required,
       env: Object.fromEntries(variables.filter(([name]) => !isSecretName(name))),

@@ -5,7 +5,7 @@ export type Fold<T extends EventType> = (state: State, payload: Payload<T>, fact
 export type Folds = { [T in EventType]?: Fold<T> };
 
 export function noResults(): Arm['results'] {
-  return { race: [], repeat: [], confirm: [] };
+  return { race: [], repeat: [], confirm: [], screen: [] };
 }
 
 /** Forgets the subject's queued trials, and marks those in flight as no longer wanted. */

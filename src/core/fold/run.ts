@@ -1,5 +1,6 @@
 import { addCosts, NO_COST } from '../budget';
 import { BASELINE, type Payload, Stage } from '../facts';
+import { noRequests } from '../requests/state';
 import { activeCandidates, type Baseline, hasEnded, type State } from '../state';
 import { abandonTrials, type Folds, noResults } from './fold';
 
@@ -12,6 +13,7 @@ export function initialState(run: Payload<'run_started'>, nowMs: number): State 
     pause: null,
     alarm: null,
     warnings: new Map(),
+    outage: null,
     baseline: unmeasuredBaseline(run.base.commit),
     candidates: new Map(),
     active: new Set(),
@@ -30,8 +32,7 @@ export function initialState(run: Payload<'run_started'>, nowMs: number): State 
     links: { fingerprint: null, requested: false, changed: [], asked_at_trial: 0, good_at_trial: 0 },
     spend: { ...NO_COST, tokens: 0 },
     granted: NO_COST,
-    intents: new Map(),
-    held: new Map(),
+    ...noRequests(),
     experiences: new Map(),
     inherited: { outcomes: [], total: 0 },
     stop: null,
@@ -85,8 +86,9 @@ export const runFolds = {
     state.pause = pause;
     state.alarm = null;
   },
-  run_resumed(state) {
+  run_resumed(state, _, fact) {
     state.pause = null;
+    if (state.outage) state.outage.since_ms = fact.wall_clock_ms;
     for (const call of state.calls.values()) Object.assign(call, { failures: 0, outages: 0, error: null });
   },
   budget_granted(state, grant) {
@@ -116,21 +118,6 @@ export const runFolds = {
   run_finished(state, outcome) {
     state.outcome = outcome;
     state.phase = 'FINISHED';
-  },
-  intent_held(state, held) {
-    state.held.set(held.intent.intent_id, held);
-  },
-  intent_applied(state, { intent }) {
-    state.held.delete(intent.intent_id);
-    state.intents.set(intent.intent_id, { kind: intent.kind, status: 'applied', reason: null });
-    if (intent.kind === 'finish' && state.stop) {
-      state.test_ended = true;
-      state.queue = [];
-    }
-  },
-  intent_refused(state, { intent_id, kind, reason }) {
-    state.held.delete(intent_id);
-    state.intents.set(intent_id, { kind, status: 'refused', reason });
   },
   proposal_withdrawn(state, { intent_id }) {
     state.intents.delete(intent_id);

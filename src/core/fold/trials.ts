@@ -69,15 +69,30 @@ function settle(state: State, trial: Trial, outcome: Outcome): void {
 
 export const trialFolds = {
   trial_reserved(state, reserved, { candidate_id: subject, wall_clock_ms: since_ms }) {
-    state.trials.set(reserved.submission_id, { ...reserved, subject, since_ms, submitted: false, stale: false });
+    state.trials.set(reserved.submission_id, {
+      ...reserved,
+      subject,
+      since_ms,
+      submitted: false,
+      queued: null,
+      stale: false,
+    });
     state.queue = state.queue.filter(
       (order) => order.subject !== subject || order.stage !== reserved.stage || order.draw !== reserved.draw,
     );
     const commits = state.candidates.get(subject)?.trial_commits;
     if (commits && !commits.includes(reserved.commit)) commits.push(reserved.commit);
   },
-  trial_submitted(state, { submission_id }) {
-    trialOf(state, submission_id).submitted = true;
+  trial_submitted(state, { submission_id, queued = null }) {
+    Object.assign(trialOf(state, submission_id), { submitted: true, queued });
+  },
+  trial_moved(state, { submission_id, queued }, { wall_clock_ms }) {
+    const trial = trialOf(state, submission_id);
+    if (trial.queued !== null && queued === null) trial.since_ms = wall_clock_ms;
+    trial.queued = queued;
+  },
+  cluster_outage(state, { message }, { wall_clock_ms }) {
+    state.outage = message === null ? null : { since_ms: state.outage?.since_ms ?? wall_clock_ms, message };
   },
   trial_finished(state, outcome) {
     const trial = trialOf(state, outcome.submission_id);

@@ -33,7 +33,12 @@ async function requireDiskSpace(workspace: string, outputBytes: number): Promise
   throw Object.assign(new Error(message), { code: 'ENOSPC' });
 }
 
-export async function submitTrial(context: Context, state: State, trial: Trial): Promise<Completion> {
+export async function submitTrial(
+  context: Context,
+  state: State,
+  trial: Trial,
+  _signal: AbortSignal,
+): Promise<Completion> {
   const { submission_id } = trial;
   const submitted = (job_id: string) => ({
     facts: () => [draft(trial.subject, 'trial_submitted', { submission_id, job_id })],
@@ -104,4 +109,9 @@ export async function collectTrial(
     model_log_tail: hasSucceeded ? '' : result.model_log_tail,
   });
   return { facts: () => [finished] };
+}
+
+export async function cancelTrial(context: Context, trial: Trial, _signal: AbortSignal): Promise<Completion> {
+  await context.executor.cancel(trial.submission_id);
+  return { facts: () => [] };
 }
