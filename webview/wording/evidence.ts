@@ -17,9 +17,12 @@ export function reviewState({ verdict }: Review): Mark {
 }
 
 export function stageName(stage: Stage): string {
-  return { race: l10n.t('Race'), repeat: l10n.t('Repeat'), confirm: l10n.t('Confirmation'), screen: t('screening') }[
-    stage
-  ];
+  return {
+    race: l10n.t('Race'),
+    repeat: l10n.t('Repeat'),
+    confirm: l10n.t('Confirmation'),
+    screen: l10n.t('Screening'),
+  }[stage];
 }
 
 export function trialState(status: TrialRow['status'], attended: boolean): Mark {
