@@ -1,5 +1,6 @@
-import type { ErrorClass } from '../core/facts';
-import type { Values } from '../core/settings';
+import type { ErrorClass, Stage } from '../core/facts';
+import { proxySettings } from '../core/screen/settings';
+import type { Settings, Values } from '../core/settings';
 import type { Series } from '../core/windows';
 
 export interface JobRequest {
@@ -10,11 +11,17 @@ export interface JobRequest {
   /** Where `executor.evaluate` comes from. */
   baseline_commit: string;
   seed: number;
+  stage?: Stage;
   /** No other job holds this slot until this one is collected. */
   slot: number;
   /** 0 is off. */
   max_wall_ms: number;
   max_idle_ms: number;
+}
+
+/** A screening job has a command and a metric of its own. */
+export function settingsOf(settings: Settings, { stage }: { stage?: Stage }): Settings {
+  return stage === 'screen' ? proxySettings(settings) : settings;
 }
 
 /** `unknown` is "could not tell", which is not `lost`. */

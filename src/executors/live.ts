@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Settings } from '../core/settings';
 import type { Series } from '../core/windows';
 import { filesOf } from '../supervisor/directory';
+import { type JobRequest, settingsOf } from './executor';
 import { measure } from './metrics/measure';
 import { ResultFiles } from './resultFiles';
 import { Submission } from './submission';
@@ -13,9 +14,11 @@ export function logOf(workspace: string, settings: Settings, submissionId: strin
 
 export async function liveSeries(
   workspace: string,
-  settings: Settings,
-  { submission_id, slot, seed }: { submission_id: string; slot: number; seed: number },
+  runSettings: Settings,
+  trial: Pick<JobRequest, 'submission_id' | 'slot' | 'seed' | 'stage'>,
 ): Promise<Series | null> {
+  const { submission_id, slot, seed } = trial;
+  const settings = settingsOf(runSettings, trial);
   const { command, directory: jobDirectory } = new Submission(workspace, settings, submission_id);
   const checkout = join(resolve(workspace, 'checkouts'), `slot-${slot}`);
   const files = new ResultFiles(settings, { checkout, jobDirectory, seed });

@@ -10,7 +10,7 @@ import type { Exit, Supervisor } from '../supervisor/client';
 import { filesOf } from '../supervisor/directory';
 import { ifExists } from '../system/errors';
 import type { Redact } from '../system/secrets';
-import type { Executor, Job, JobRequest, JobResult } from './executor';
+import { type Executor, type Job, type JobRequest, type JobResult, settingsOf } from './executor';
 import { launchOf, withheldFromJobs } from './launch';
 import { outcomeOf, succeeded } from './outcome';
 import { installPythonHook } from './python';
@@ -116,9 +116,9 @@ export class LocalExecutor implements Executor {
 
   /** Waits for the command and then, if there is one, starts the evaluation and waits for that. */
   private async finish(job: Submission, request: JobRequest, signal: AbortSignal): Promise<Finished> {
-    const { supervisor, settings } = this.options;
+    const { supervisor } = this.options;
     const first = await supervisor.wait(job.directory, signal);
-    if (!settings.executor.evaluate || !succeeded(first)) {
+    if (!this.settingsOf(request).executor.evaluate || !succeeded(first)) {
       return { step: job.command, exit: first, wall_ms: await wallOf(job.command, first) };
     }
     await this.inTurn(job, async () => {
@@ -145,12 +145,13 @@ export class LocalExecutor implements Executor {
   private async prepare(job: Submission, step: Step, request: JobRequest): Promise<void> {
     await this.checkouts.prepare(slotOf(request), commitOf(step, request));
     await mkdir(step.directory, { recursive: true });
-    const measures = step.name === 'evaluate' || !this.options.settings.executor.evaluate;
+    const measures = step.name === 'evaluate' || !this.settingsOf(request).executor.evaluate;
     if (measures) await this.resultFiles(job, request).clear();
   }
 
   private async start(job: Submission, step: Step, request: JobRequest, max_wall_ms: number): Promise<void> {
-    const { settings, secretEnv, repo, supervisor } = this.options;
+    const { secretEnv, repo, supervisor } = this.options;
+    const settings = this.settingsOf(request);
     if (!this.hookInstalled) await installPythonHook(this.pythonHook);
     this.hookInstalled = true;
     const launch = await launchOf({
@@ -168,7 +169,8 @@ export class LocalExecutor implements Executor {
   }
 
   private async read(job: Submission, request: JobRequest, { step, exit, wall_ms }: Finished): Promise<JobResult> {
-    const { settings, secretEnv, redact } = this.options;
+    const { secretEnv, redact } = this.options;
+    const settings = this.settingsOf(request);
     if (job.request()) await this.checkouts.harvest(slotOf(request), step.outputs);
     const files = this.resultFiles(job, request);
     const ending = {
@@ -192,11 +194,15 @@ export class LocalExecutor implements Executor {
   /** A candidate that deletes the script or the directory that the command needs has itself to blame. */
   private commitLacksProgram(step: Step, request: JobRequest): boolean {
     if (commitOf(step, request) === request.baseline_commit) return false;
-    const { settings } = this.options;
+    const settings = this.settingsOf(request);
     const { cwd, command } = settings.executor;
     const [program = ''] = command;
     const committed = /[\\/]/.test(program) && !isAbsolute(program) && !isLinked(join(cwd, program), settings);
     return committed || !existsSync(join(this.checkouts.pathOf(slotOf(request)), cwd));
+  }
+
+  private settingsOf(request: JobRequest): Settings {
+    return settingsOf(this.options.settings, request);
   }
 
   private submission(id: string): Submission {
@@ -205,7 +211,7 @@ export class LocalExecutor implements Executor {
 
   private resultFiles(job: Submission, request: JobRequest): ResultFiles {
     const checkout = this.checkouts.pathOf(slotOf(request));
-    return new ResultFiles(this.options.settings, { checkout, jobDirectory: job.directory, seed: request.seed });
+    return new ResultFiles(this.settingsOf(request), { checkout, jobDirectory: job.directory, seed: request.seed });
   }
 
   /** Calls for one job may overlap; what they do to its checkout may not. */

@@ -7,7 +7,7 @@ import type { Settings } from '../core/settings';
 import { inspect } from '../supervisor/directory';
 import { readRecord, writeRecord } from '../supervisor/records';
 import { ifExists } from '../system/errors';
-import type { Job, JobRequest, JobResult } from './executor';
+import { type Job, type JobRequest, type JobResult, settingsOf } from './executor';
 import { succeeded } from './outcome';
 
 const RECORDS = 'submissions';
@@ -68,7 +68,7 @@ export class Submission {
   /** Undefined until the command has been started. It only reads. */
   async describe(): Promise<Job | undefined> {
     const request = this.request();
-    const state = request && (await this.state());
+    const state = request && (await this.state(request));
     return state && this.job(request, state);
   }
 
@@ -76,12 +76,12 @@ export class Submission {
     return { job_id: this.id, submission_id: this.id, candidate_id, state, directory: this.directory };
   }
 
-  private async state(): Promise<Job['state'] | undefined> {
+  private async state(request: JobRequest): Promise<Job['state'] | undefined> {
     const result = this.result();
     if (result) return result.status === 'lost' ? 'lost' : 'ended';
     const first = await inspect(this.command.directory);
     if (typeof first === 'string') return first === 'absent' ? undefined : first;
-    if (!this.settings.executor.evaluate || !succeeded(first)) return 'ended';
+    if (!settingsOf(this.settings, request).executor.evaluate || !succeeded(first)) return 'ended';
     const second = this.is('evaluating') ? await inspect(this.evaluation.directory) : 'absent';
     if (second === 'absent') return this.is('canceled') ? 'ended' : 'running';
     return typeof second === 'string' ? second : 'ended';

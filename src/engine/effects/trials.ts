@@ -12,7 +12,8 @@ import type { Completion, Context } from '../context';
 /** Enough to go on recording facts after the pause. */
 const LEAST_FREE_BYTES = 100e6;
 
-function requestOf(state: State, { submission_id, subject, commit, seed, slot, max_wall_ms }: Trial): JobRequest {
+function requestOf(state: State, trial: Trial): JobRequest {
+  const { submission_id, subject, commit, seed, stage, slot, max_wall_ms } = trial;
   const { max_idle_ms } = state.settings.limits;
   return {
     submission_id,
@@ -20,6 +21,7 @@ function requestOf(state: State, { submission_id, subject, commit, seed, slot, m
     commit,
     baseline_commit: state.base.commit,
     seed,
+    stage,
     slot,
     max_wall_ms,
     max_idle_ms,
@@ -92,7 +94,8 @@ export async function collectTrial(
   await context.executor.poll(trial.submission_id, signal);
   const result = await context.executor.collect(requestOf(state, trial));
   const hasSucceeded = result.status === 'succeeded';
-  const series = hasSucceeded && result.series ? await fileSeries(context, state, trial, result.series) : undefined;
+  const isFiled = hasSucceeded && trial.stage !== 'screen';
+  const series = isFiled && result.series ? await fileSeries(context, state, trial, result.series) : undefined;
   const notes = [...(await absenceNotes(context, state, trial, result)), ...result.notes.slice(0, 8)];
   const finished = draft(trial.subject, 'trial_finished', {
     submission_id: trial.submission_id,
