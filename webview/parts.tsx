@@ -1,8 +1,8 @@
 // Small pieces that every page uses.
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
-import { type Loaded, useHost } from './host';
-import { Spinner } from './toolkit';
+import { useContext } from 'preact/hooks';
+import { HostContext } from './host';
 import { BASELINE_ID, subjectName } from './wording/candidate';
 import type { Mark } from './wording/mark';
 
@@ -75,12 +75,12 @@ export function Row({ label, children }: { label: string; children: ComponentChi
   );
 }
 
-/** Opens the candidate's page. The baseline has none. */
+/** Opens the candidate's page. The baseline has none, and a report has no pages. */
 export function CandidateLink({ id }: { id: string }): VNode {
-  const { go } = useHost();
-  if (id === BASELINE_ID) return <b>{subjectName(id)}</b>;
+  const host = useContext(HostContext);
+  if (!host || id === BASELINE_ID) return <b>{subjectName(id)}</b>;
   return (
-    <button type="button" class="link" onClick={() => go({ page: 'candidate', id })}>
+    <button type="button" class="link" onClick={() => host.go({ page: 'candidate', id })}>
       {id}
     </button>
   );
@@ -93,16 +93,6 @@ export function Scroller(props: { label: string; verbatim?: boolean; children: C
     <div class={`scroller ${props.verbatim ? 'verbatim' : ''}`} role="group" aria-label={props.label} tabIndex={0}>
       {props.children}
     </div>
-  );
-}
-
-/** A view once it has arrived. If a later fetch fails, the error stands above what was last known. */
-export function Await<Data>({ view, children }: { view: Loaded<Data>; children: (data: Data) => VNode }): VNode {
-  return (
-    <>
-      {view.error && <Callout tone="bad" text={l10n.t('Could not read the run: {0}', view.error)} />}
-      {view.data ? children(view.data) : !view.error && <Spinner label={l10n.t('Loading')} />}
-    </>
   );
 }
 

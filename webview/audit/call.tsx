@@ -1,8 +1,9 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { formatDuration } from '../../src/views/format';
+import { Await } from '../await';
 import { useView } from '../host';
-import { Await, Callout, Marked, Verbatim } from '../parts';
+import { Callout, Marked, Verbatim } from '../parts';
 import { callSiteName, callState, dollars } from '../wording/call';
 
 /** One call, with its prompt and response as they were sent. */

@@ -6,9 +6,10 @@ import { useState } from 'preact/hooks';
 import type { Calls } from '../../src/views/contract';
 import { formatDuration } from '../../src/views/format';
 import type { CallFilter } from '../../src/views/query';
+import { Await } from '../await';
 import { useHost, useView } from '../host';
 import { Pager, usePage } from '../pager';
-import { Await, Heading, Icon } from '../parts';
+import { Heading, Icon } from '../parts';
 import { callSiteName, callSiteNames, callState, dollars } from '../wording/call';
 import { Call } from './call';
 

@@ -26,7 +26,11 @@ function drawn(curves: Curve[], metric: string, unit: string): Drawn[] {
   });
 }
 
-export function Curves({ candidate: { curves, candidate_id } }: { candidate: CandidateDetail }): VNode | null {
+export function Curves({
+  candidate: { curves, candidate_id },
+}: {
+  candidate: Pick<CandidateDetail, 'candidate_id' | 'curves'>;
+}): VNode | null {
   const [first] = curves.candidate;
   if (!first) return null;
   const { unit } = first;

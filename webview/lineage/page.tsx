@@ -4,9 +4,10 @@ import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import type { Tree, TreeRow } from '../../src/views/contract';
 import { formatGain, formatValue } from '../../src/views/format';
+import { Await } from '../await';
 import { useHost, useMoving, useView } from '../host';
 import { Pager, usePage } from '../pager';
-import { Await, Heading, Marked, Scroller } from '../parts';
+import { Heading, Marked, Scroller } from '../parts';
 import { BASELINE_ID, baselineState, candidateRole, candidateState } from '../wording/candidate';
 
 export function LineagePage(): VNode {

@@ -1,11 +1,11 @@
 // Arms against the baseline on one shared axis: each trial, and the interval around their mean.
 import './style.css';
 import * as l10n from '@vscode/l10n';
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import type { Race, RaceRow } from '../../src/views/contract';
 import { formatGain, formatValue } from '../../src/views/format';
 import { useMoving } from '../host';
-import { CandidateLink, Marked } from '../parts';
+import { CandidateLink, Marked, Section } from '../parts';
 import { type Scale, scaleOf, tickText } from '../plot/scale';
 import { BASELINE_ID, baselineState, candidateRole, candidateState } from '../wording/candidate';
 import type { Mark } from '../wording/mark';
@@ -21,6 +21,20 @@ export interface Lane {
   mark: Mark;
   /** The parent that the mark compares with, unless that is the baseline. */
   versus?: string | null;
+}
+
+export function RaceSection({ race, children }: { race: Race; children?: ComponentChildren }): VNode {
+  return (
+    <Section title={l10n.t('Candidates against the baseline')}>
+      <RaceTable race={race} />
+      <p class="footnote">
+        {l10n.t(
+          'A dot is a trial, and a bar the 95% interval of the difference from the baseline. The band is the baseline ± one standard deviation.',
+        )}
+      </p>
+      {children}
+    </Section>
+  );
 }
 
 export function RaceTable({ race }: { race: Race }): VNode {

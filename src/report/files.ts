@@ -1,0 +1,133 @@
+// A report's directory.
+import { readFile, rm, stat } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type * as z from 'zod';
+import { installed } from '../installation';
+import { ifExists, messageOf, UsageError } from '../system/errors';
+import { sha256, writeAtomic } from '../system/files';
+import { type Check, checkOf, type ReadReport } from './check';
+import { BUNDLE_FILE } from './commits';
+import type { Document } from './document';
+import { markdownOf } from './markdown';
+import { type Content, REPORT_FORMAT, Seal, type Sealed } from './seal';
+
+export const REPORT_FILE = 'report.json';
+const SUMS_FILE = 'report.sha256';
+const MAX_REPORT_BYTES = 400 * 1024 * 1024;
+
+/** By file name. */
+export type Renderings = Record<string, string>;
+
+export interface WrittenReport {
+  directory: string;
+  /** Their names. */
+  files: string[];
+  sha256: string;
+  stale: string[];
+}
+
+/** A bundle of its own, with the dashboard's plots and styles, which no other command has to load. */
+export function loadPages(): Promise<typeof import('./pages/main')> {
+  return import(pathToFileURL(installed('dist', 'pages.js')).href).then((loaded) => loaded.default);
+}
+
+export async function renderingsOf(document: Document): Promise<Renderings> {
+  const [{ htmlOf }, css] = await Promise.all([loadPages(), readFile(installed('dist', 'pages.css'), 'utf8')]);
+  return { 'report.md': markdownOf(document), 'report.html': htmlOf(document, css) };
+}
+
+/** Indented, with each item of a list on one line. */
+function jsonText(value: unknown, indent = ''): string {
+  const isFlat =
+    typeof value !== 'object' || value === null || Object.values(value).every((part) => typeof part !== 'object');
+  if (isFlat) return JSON.stringify(value);
+  const inner = `${indent}  `;
+  const entries = Object.entries(value).filter(([, part]) => part !== undefined);
+  return Array.isArray(value)
+    ? `[\n${value.map((item) => inner + JSON.stringify(item)).join(',\n')}\n${indent}]`
+    : `{\n${entries.map(([key, part]) => `${inner}${JSON.stringify(key)}: ${jsonText(part, inner)}`).join(',\n')}\n${indent}}`;
+}
+
+/** The files that an earlier report put here, with their hashes. */
+async function sumsIn(directory: string): Promise<Map<string, string> | undefined> {
+  const text = await ifExists(readFile(join(directory, SUMS_FILE), 'utf8'));
+  if (text === undefined) return undefined;
+  return new Map(
+    Array.from(text.matchAll(/^(\w{64}) [ *](\w[\w.]*)\r?$/gm), ([, hash = '', name = '']) => [name, hash]),
+  );
+}
+
+/** Replaces an earlier report, and no other file. */
+export async function writeReport(
+  directory: string,
+  report: Sealed<Content>,
+  renderings: Renderings,
+  bundle: Buffer | null,
+): Promise<WrittenReport> {
+  if ((await ifExists(stat(directory)))?.isFile()) throw new UsageError(`${directory} is a file, not a directory.`);
+  const files = { [REPORT_FILE]: `${jsonText(report)}\n`, ...renderings, ...(bundle && { [BUNDLE_FILE]: bundle }) };
+  const earlier = await sumsIn(directory);
+  for (const name of Object.keys(files).filter((name) => !earlier?.has(name))) {
+    if (await ifExists(stat(join(directory, name)))) {
+      throw new UsageError(
+        `${join(directory, name)} exists, and is not part of a report. Give --out another directory.`,
+      );
+    }
+  }
+  // The list goes first, so that whatever an interruption leaves is known to be a report's.
+  const sums = Object.entries(files).map(([name, content]) => `${sha256(content)}  ${name}\n`);
+  if (!bundle && earlier?.has(BUNDLE_FILE)) await rm(join(directory, BUNDLE_FILE), { force: true });
+  await writeAtomic(join(directory, SUMS_FILE), sums.join(''));
+  await Promise.all(Object.entries(files).map(([name, content]) => writeAtomic(join(directory, name), content)));
+  return { directory, files: [...Object.keys(files), SUMS_FILE], sha256: report.sha256, stale: report.stale };
+}
+
+/** Refuses a report that does not have this shape, naming where. */
+export function parseReport<T>(schema: z.ZodType<T>, value: unknown): T {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const problems = error.issues.slice(0, 5).map(({ path, message }) => `${path.join('.') || 'the file'}: ${message}`);
+  throw new UsageError(`This is not a report that Reprise can read. ${problems.join('; ')}.`);
+}
+
+/** `path` is the file, or its directory. */
+export async function readReport(path: string): Promise<ReadReport> {
+  const file = resolve(path, (await ifExists(stat(path)))?.isDirectory() ? REPORT_FILE : '');
+  const found = await ifExists(stat(file));
+  if (!found?.isFile()) throw new UsageError(`There is no report at ${file}.`);
+  if (found.size > MAX_REPORT_BYTES)
+    throw new UsageError(`${file} is over the limit of ${MAX_REPORT_BYTES / 2 ** 20} MiB.`);
+  let value: unknown;
+  try {
+    value = JSON.parse(new TextDecoder().decode(await readFile(file)));
+  } catch (error) {
+    throw new UsageError(`${file} is not JSON: ${messageOf(error)}`);
+  }
+  const { format } = parseReport(Seal, value);
+  if (format > REPORT_FORMAT) throw new UsageError(`${file} has format ${format}, which needs a newer Reprise.`);
+  return { directory: dirname(file), report: value as Seal };
+}
+
+/** Whether the files that people read say what report.json says. A checkout may have changed their line ends. */
+export async function checkRenderings(directory: string, expected: Renderings, isSameVersion: boolean): Promise<Check> {
+  const sums = await sumsIn(directory);
+  const [same, problems, warnings]: [string[], string[], string[]] = [[], [], []];
+  for (const [name, text] of Object.entries(expected)) {
+    const found = (await ifExists(readFile(join(directory, name), 'utf8')))?.replaceAll('\r\n', '\n');
+    if (found === undefined) continue;
+    if (found === text) {
+      same.push(name);
+    } else if (!isSameVersion && sums?.get(name) === sha256(found)) {
+      warnings.push(
+        `${name} was written by another version of Reprise, and could not be compared with ${REPORT_FILE}.`,
+      );
+    } else {
+      const lines = text.split('\n');
+      const line = found.split('\n').findIndex((each, i) => each !== lines[i]);
+      problems.push(`${name} does not say what ${REPORT_FILE} says${line < 0 ? '' : `, from line ${line + 1}`}.`);
+    }
+  }
+  const passed = same.length > 0 ? `Made from ${REPORT_FILE}: ${same.join(', ')}.` : 'No other file was compared.';
+  return checkOf('files', problems, passed, warnings);
+}

@@ -1,0 +1,53 @@
+import * as l10n from '@vscode/l10n';
+import type { VNode } from 'preact';
+import { sampleOf } from '../../src/core/evidence/statistics';
+import type { Conclusion, Race } from '../../src/views/contract';
+import { formatValue } from '../../src/views/format';
+import { useMoving } from '../host';
+import { Section } from '../parts';
+import { BASELINE_ID, candidateRole } from '../wording/candidate';
+import { busy } from '../wording/mark';
+import { type Lane, Lanes } from './table';
+
+export function Confirmation({ race, conclusion: { finalist } }: { race: Race; conclusion: Conclusion }): VNode | null {
+  const moving = useMoving();
+  if (!race.confirmation || !finalist) return null;
+  const { candidate_id, values, baseline_values, looks } = race.confirmation;
+  const lane = (id: string, trials: number[]) => {
+    const mean = trials.length > 0 ? sampleOf(trials).mean : null;
+    return { id, values: trials, trials: trials.length, mean };
+  };
+  const baseline: Lane = {
+    ...lane(BASELINE_ID, baseline_values),
+    statement: l10n.t('The untouched code.'),
+    gain: null,
+    mark: { text: l10n.t('Frozen'), icon: 'lock', tone: 'muted' },
+  };
+  const challenger: Lane = {
+    ...lane(candidate_id, values),
+    statement: finalist.statement,
+    gain: finalist.pairs > 0 ? (finalist.gain[race.primary.metric] ?? null) : null,
+    mark: candidateRole({ candidate_id, phase: 'DONE' }, race) ?? busy(l10n.t('Racing'), moving),
+  };
+  const decisions = {
+    continue: l10n.t('more seeds are needed to decide'),
+    pass: l10n.t('passed'),
+    give_up: l10n.t('gave up'),
+  };
+  return (
+    <Section title={l10n.t('Confirmation on fresh seeds')}>
+      <Lanes lanes={[challenger, baseline]} primary={race.primary} reference={{ mean: baseline.mean, sd: null }} />
+      {looks.map(({ pairs, p, level, decision }) => (
+        <p key={pairs} class="footnote">
+          {l10n.t(
+            'After {0} seeds a side, p = {1} against a level of {2}: {3}.',
+            pairs,
+            p.toPrecision(2),
+            formatValue(level),
+            decisions[decision],
+          )}
+        </p>
+      ))}
+    </Section>
+  );
+}
