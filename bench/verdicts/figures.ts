@@ -49,6 +49,7 @@ export const FIGURES = {
   },
   foundAtDetectable: percent('a gain of that size is found', findsAtDetectable(1)),
   foundAtHalf: percent('of half that size', findsAtDetectable(0.5)),
+  exploration: { label: 'exploration', unit: '', of: ({ exploration }) => exploration },
   trials: { label: 'trials', unit: '', of: ({ trials }) => trials },
 };
 

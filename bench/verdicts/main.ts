@@ -30,7 +30,7 @@ function format(value, unit) {
 function references({ truth, targets }, ours) {
   const [figure] = Object.keys(targets);
   const { metrics, budget } = truth.settings ?? {};
-  if (!COMPARABLE.includes(figure) || metrics || budget) return [];
+  if (!COMPARABLE.includes(figure) || metrics || budget || 'exploration' in targets) return [];
   const design = (seeds) => {
     const found = measure([figure, 'trials'], truth, (seed) => playFixed(truth, seeds, seed), options);
     return { value: found[figure], trials: found.trials };

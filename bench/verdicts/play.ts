@@ -5,10 +5,11 @@ import { Dice, normal } from './noise';
 
 /**
  * A truth has `rounds`, each a list of what its hypotheses add to their parent's `acc`. It may have `noise`,
- * `settings`, and `others(dice, gain, deviation)`, which gives a trial's other metrics.
+ * `settings`, `others(dice, gain, deviation)`, which gives a trial's other metrics, and `proxy(dice, gain, subject)`,
+ * which gives a score in a tenth of a trial's time.
  */
 export function play(truth, seed) {
-  const { noise = normal, settings = {}, others } = truth;
+  const { noise = normal, settings = {}, others, proxy } = truth;
   const dice = new Dice(Math.imul(seed, 0x2545f491));
   const sign = settings.metrics?.objectives?.acc === 'down' ? -1 : 1;
   const adds = new Map();
@@ -22,8 +23,9 @@ export function play(truth, seed) {
       return `h${round}-${i}`;
     });
   };
-  const trial = ({ subject, lineage, seed, nowMs }) => {
+  const trial = ({ subject, lineage, seed, stage, nowMs }) => {
     const gain = gainOf(lineage);
+    if (stage === 'screen') return { metrics: { acc: proxy(dice, gain, subject) }, wall_ms: 6000 };
     const value = noise(dice, { gain, subject, isBaseline: subject === BASELINE, seed, minutes: nowMs / 60_000 });
     return { metrics: { acc: 100 + sign * value, ...others?.(dice, gain, value - gain) } };
   };
@@ -39,6 +41,10 @@ export function play(truth, seed) {
     /** The finalist's true gain. */
     gain: trueGain(state.finalist_id),
     trials: state.spend.trials,
+    /** The rounds' jobs, in trials' worth of time. */
+    exploration: run
+      .payloads('trial_reserved')
+      .reduce((sum, { stage }) => sum + ({ race: 1, screen: 0.1 }[stage] ?? 0), -state.baseline.frozen.trials),
     tested: pairs > 0,
     error: sign * mean - trueGain(state.finalist_id),
     covered: low <= sign * trueGain(state.finalist_id) && sign * trueGain(state.finalist_id) <= high,

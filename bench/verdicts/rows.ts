@@ -199,10 +199,44 @@ const WEAK_POINTS = [
   ),
 ];
 
+const PROXIES = {
+  none: ['no proxy', undefined],
+  faithful: ['a faithful proxy', (dice, gain) => gain + dice.normal()],
+  inverted: ['a proxy upside down', (dice, gain) => -gain + dice.normal()],
+  unrelated: ['a proxy that is sure, and unrelated', (dice, _, subject) => 3 * dice.shared(subject) + dice.normal()],
+  slow: ['a proxy that ranks the best last', (dice, gain) => (gain > 5 ? -5 : gain) + dice.normal()],
+};
+const TEN_CHANGES = [9, 3, 0.5, 0.5, 0, 0, -1, -1.5, -2, -7];
+const LOSERS = [0, 0, 0, -1, -1, -2, -3, -4, -6, -8];
+
+const screeningRows = (name, title, rounds, targets, kinds = Object.keys(PROXIES)) =>
+  kinds.map((kind) => {
+    const [words, proxy] = PROXIES[kind];
+    const settings = proxy && { executor: { screen: { command: ['proxy'], score: null } } };
+    return row(
+      `screen-${name}-${kind}`,
+      `${title}, ${words}`,
+      { rounds, proxy, settings },
+      { ...targets, exploration: SHOWN },
+    );
+  });
+
+const SCREENING = [
+  ...screeningRows('null', '3 rounds of 10, none better', times(3, LOSERS), { false: atMost(5) }, [
+    'none',
+    'faithful',
+    'inverted',
+    'unrelated',
+  ]),
+  ...screeningRows('level', '3 rounds of 20, all equal', times(3, NONE), { false: atMost(5) }, ['unrelated']),
+  ...screeningRows('gain', '10 changes, +9σ to −7σ', [TEN_CHANGES], { found: SHOWN }),
+];
+
 export const SECTIONS = {
   'Nothing is better': FALSE_WINNERS,
   'Something is better': GAINS,
   'The reported gain': INTERVALS,
   'What `no_improvement` could have missed': MISSED,
+  Screening: SCREENING,
   'Weak points': WEAK_POINTS,
 };

@@ -2,7 +2,7 @@ import { fieldOf } from './evidence/comparison';
 import { FIRST_LOOK, LAST_LOOK } from './evidence/looks';
 import { baselineTrials, isTestable } from './evidence/mode';
 import { bestOf } from './evidence/race';
-import type { Cost } from './facts';
+import type { Cost, Stage } from './facts';
 import type { Settings } from './settings';
 import type { Arm, State } from './state';
 
@@ -37,14 +37,20 @@ export function addCosts(a: Cost, b: Cost): Cost {
   };
 }
 
-export function trialCost(settings: Settings, wallMs: number): Cost {
+/** A proxy's job costs its time, and is not counted as a trial. */
+export function trialCost(settings: Settings, wallMs: number, stage?: Stage): Cost {
   const hours = wallMs / HOUR_MS;
-  return { trials: 1, gpu_hours: hours * Math.max(1, settings.executor.num_gpus), runtime_hours: hours, usd: 0 };
+  return {
+    trials: stage === 'screen' ? 0 : 1,
+    gpu_hours: hours * Math.max(1, settings.executor.num_gpus),
+    runtime_hours: hours,
+    usd: 0,
+  };
 }
 
-function slowestMs(arm: Arm): number | undefined {
-  const { race } = arm.results;
-  return race.length > 0 ? Math.max(...race.map((result) => result.wall_ms)) : undefined;
+function slowestMs(arm: Arm, stage: Stage = 'race'): number | undefined {
+  const results = arm.results[stage];
+  return results.length > 0 ? Math.max(...results.map((result) => result.wall_ms)) : undefined;
 }
 
 export function meanWallMs(arm: Arm): number | undefined {
@@ -53,12 +59,12 @@ export function meanWallMs(arm: Arm): number | undefined {
 }
 
 /** What the arm's next trial reserves: its slowest so far, else its parent's or the baseline's, else the guess. */
-export function expectedCost(state: State, arm: Arm): Cost {
+export function expectedCost(state: State, arm: Arm, stage?: Stage): Cost {
   const parent = state.candidates.get(state.candidates.get(arm.id)?.parent?.parent_id ?? '');
   const { budget, executor } = state.settings;
   const guessMs = (budget.candidate_gpu_hours * HOUR_MS) / Math.max(1, executor.num_gpus);
   const wallMs = slowestMs(arm) ?? (parent && slowestMs(parent)) ?? slowestMs(state.baseline) ?? guessMs;
-  return trialCost(state.settings, wallMs);
+  return trialCost(state.settings, (stage === 'screen' && slowestMs(state.baseline, stage)) || wallMs, stage);
 }
 
 export function pairCost(state: State, finalist: Arm): Cost {

@@ -1,6 +1,6 @@
 import { HOUR_MS } from './budget';
 import type { Draft } from './facts';
-import { raiseAlarm } from './rules/alarm';
+import { pauseForOutage, raiseAlarm } from './rules/alarm';
 import { measureBaseline, warnOfSmallLimit } from './rules/baseline';
 import { retryAtMs } from './rules/calls';
 import { advanceCandidates, judgeFailures } from './rules/candidates';
@@ -10,16 +10,17 @@ import { expireHeld } from './rules/intents';
 import { secureLinks } from './rules/links';
 import { advanceRound, restoreAnchor } from './rules/rounds';
 import type { Rule } from './rules/rule';
+import { distrustBrokenProxy } from './rules/screen';
 import { stopOnTime } from './rules/stop';
 import { activeCandidates, type RunPhase, type State } from './state';
 
 const WHILE_PAUSED: Rule[] = [expireHeld, raiseAlarm];
-const UPKEEP: Rule[] = [...WHILE_PAUSED, judgeFailures, restoreAnchor, secureLinks, rerunQueued];
+const UPKEEP: Rule[] = [...WHILE_PAUSED, pauseForOutage, judgeFailures, restoreAnchor, secureLinks, rerunQueued];
 
 const RULES: Record<RunPhase, Rule[]> = {
   INIT: [],
   BASELINE: [warnOfSmallLimit, ...UPKEEP, measureBaseline],
-  ROUNDS: [warnOfSmallLimit, stopOnTime, ...UPKEEP, advanceCandidates, advanceRound],
+  ROUNDS: [warnOfSmallLimit, stopOnTime, ...UPKEEP, distrustBrokenProxy, advanceCandidates, advanceRound],
   CONFIRM: [...UPKEEP, conclude],
   FINISHED: [],
 };
@@ -41,6 +42,7 @@ export function nextDueMs(state: State, nowMs: number): number {
     ...Array.from(state.held.values(), (held) => held.expires_at_ms),
     ...Array.from(state.calls.values(), (call) => (call.running ? 0 : retryAtMs(state, call))),
     ...activeCandidates(state, 'LAND').map((candidate) => candidate.repair?.not_before_ms ?? 0),
+    state.outage ? state.outage.since_ms + HOUR_MS : 0,
     max_wall_hours > 0 && !state.stop ? Math.ceil(state.started_at_ms + max_wall_hours * HOUR_MS) : 0,
   ];
   return times.reduce((soonest, time) => (time > nowMs && time < soonest ? time : soonest), Number.POSITIVE_INFINITY);

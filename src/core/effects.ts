@@ -1,15 +1,24 @@
+import { BASELINE } from './facts';
 import { awaitingReview } from './requests/review';
 import { isWanted } from './rules/calls';
 import { activeCandidates, type Call, type Candidate, callId, type State, type Trial } from './state';
 
 /** Work in the outside world. Each ends in facts that take it off the list, and each is safe to start again. */
 export type Effect = { id: string } & (
-  | { kind: 'submit' | 'collect' | 'cancel'; trial: Trial }
+  | { kind: 'submit' | 'collect' | 'watch' | 'cancel'; trial: Trial }
   | { kind: 'call' | 'cancel_call'; call: Call }
   | { kind: 'check'; candidate: Candidate }
   | { kind: 'review'; intent_id: string }
   | { kind: 'check_links' }
 );
+
+/** Only a race is cut short: confirmation must not choose which of its trials finish. */
+export function isWatched(state: State, trial: Trial): boolean {
+  if (state.settings.stop.regression_windows === 0 || trial.stage !== 'race' || trial.subject === BASELINE)
+    return false;
+  const isRunning = state.trials.has(trial.submission_id) && trial.submitted && trial.queued === null;
+  return isRunning && !trial.stale && !trial.behind;
+}
 
 /**
  * Everything that should be under way, given the facts. The engine starts those that it is not yet running,
@@ -20,7 +29,9 @@ export function effectsOf(state: State): Effect[] {
   for (const trial of state.trials.values()) {
     const kind = trial.submitted ? 'collect' : 'submit';
     effects.push({ id: `${kind}/${trial.submission_id}`, kind, trial });
-    if (trial.stale && trial.submitted) effects.push({ id: `cancel/${trial.submission_id}`, kind: 'cancel', trial });
+    if ((trial.stale || trial.behind) && trial.submitted)
+      effects.push({ id: `cancel/${trial.submission_id}`, kind: 'cancel', trial });
+    if (isWatched(state, trial)) effects.push({ id: `watch/${trial.submission_id}`, kind: 'watch', trial });
   }
   for (const call of state.calls.values()) {
     if (!call.running) continue;

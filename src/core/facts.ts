@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { REQUEST_PAYLOADS } from './requests/facts';
 import { Ref, Revision } from './revision';
+import { Agreement } from './screen/agreement';
 import { Settings, Values } from './settings';
 
 export { Ref, Revision };
@@ -168,6 +169,9 @@ export const PAYLOADS = {
   round_started: z.object({ round: number, parents: texts, incumbents: texts }),
   round_planned: z.object({ round: number }),
   race_ended: z.object({ round: number, rule: text, leader: text.nullable() }),
+  /** `agreement` is the whole run's so far. */
+  proxy_assessed: z.object({ rule: text, agreement: Agreement }),
+  proxy_distrusted: z.object({ rule: text, fault: text }),
   round_reflected: Reflection.extend({ round: number }),
   round_closed: z.object({ round: number, frontier: texts, improved: z.boolean(), empty: z.boolean() }),
   anchor_suggested: z.object({ candidate_id: text, commit: text, rule: text }),
@@ -240,6 +244,8 @@ export const PAYLOADS = {
   trial_moved: z.object({ submission_id: text, queued: text.nullable() }),
   /** The cluster cannot be reached; null when it can again. */
   cluster_outage: z.object({ message: text.nullable() }),
+  /** Its live windows would reject the candidate, so it is stopped. */
+  trial_fell_behind: z.object({ submission_id: text, rejection: Rejection }),
   trial_finished: z.object({
     submission_id: text,
     status: z.enum(['succeeded', 'failed', 'lost']),

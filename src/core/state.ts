@@ -17,6 +17,7 @@ import {
   type Stop,
 } from './facts';
 import type { RequestState } from './requests/state';
+import type { Agreement } from './screen/agreement';
 import type { Values } from './settings';
 
 export type RunPhase = 'INIT' | 'BASELINE' | 'ROUNDS' | 'CONFIRM' | 'FINISHED';
@@ -25,7 +26,7 @@ export type CandidatePhase = 'LAND' | 'VERIFY' | 'MEASURE' | 'ANALYZE' | 'DONE' 
 /** A trial that succeeded. */
 export interface Result {
   submission_id: string;
-  /** How many trials the run had finished, this one included. */
+  /** How many jobs the run had finished, this one included. */
   serial: number;
   draw: number;
   values: Values;
@@ -39,6 +40,8 @@ export interface Arm {
   /** The commit that may be measured: for a candidate, its `verify_gate`. */
   commit: string | null;
   results: Record<Stage, Result[]>;
+  /** Why the proxy gave it no score. */
+  screen_failure: string | null;
 }
 
 export interface Baseline extends Arm {
@@ -88,6 +91,8 @@ export interface Trial extends Payload<'trial_reserved'> {
   submitted: boolean;
   /** Why it waits in a cluster's queue; null once it runs. */
   queued: string | null;
+  /** What its live windows showed, for which it is being stopped. */
+  behind: Rejection | null;
   /** What it measures has been rejected, repaired or restarted: it is stopped, charged and not counted. */
   stale: boolean;
 }
@@ -148,6 +153,11 @@ export interface State extends RunBasis, RequestState {
   streaks: { no_improvement: number; empty: number };
   longest_series: number;
 
+  /** `fault` is why the proxy is no longer used. */
+  screening: { agreement: Agreement; dropped: number; fault: string | null };
+
+  /** Jobs that have ended: the trials, and the proxy's. */
+  finished_jobs: number;
   queue: TrialOrder[];
   trials: Map<string, Trial>;
   calls: Map<string, Call>;

@@ -26,13 +26,17 @@ function baselineAt(baseline: Series[], window: Window, metric: string): number 
 
 /** Why a candidate's series rejects it, if it does. Windows pair by their bounds, never by position. */
 export function judgeSeries(settings: Settings, series: Series, baselineSeries: Series[]): Rejection | null {
-  const { metrics, stop } = settings;
+  const { metrics } = settings;
   // A rule's matches are not windows that the job vouched for: its metrics may be printed at different rates.
   if (!series.derived && series.windows.at(-1)?.metrics[metrics.primary] === undefined) {
     return { reason: 'last_window_unmeasured', detail: `The final window has no ${metrics.primary}.` };
   }
-  if (stop.regression_windows === 0) return null;
+  return regressionOf(settings, series, baselineSeries);
+}
 
+/** The part of that which holds for a series that is still growing. */
+export function regressionOf({ metrics, stop }: Settings, series: Series, baselineSeries: Series[]): Rejection | null {
+  if (stop.regression_windows === 0) return null;
   const baseline = baselineSeries.filter(({ unit }) => unit === series.unit);
   const shared = new Set(baseline.flatMap(({ windows }) => windows.map(boundsOf)));
   for (const metric of Object.keys(metrics.objectives)) {

@@ -6,6 +6,7 @@ import { checkCandidate } from './effects/gate';
 import { checkLinks } from './effects/links';
 import { reviewRequest } from './effects/review';
 import { cancelTrial, collectTrial, submitTrial } from './effects/trials';
+import { watchTrial } from './effects/watch';
 
 /** A cancellation leads to no fact of its own: what it stops does, when it is collected. */
 const NO_FACTS: Completion = { facts: () => [] };
@@ -16,6 +17,8 @@ export function perform(context: Context, state: State, effect: Effect, signal: 
       return submitTrial(context, state, effect.trial, signal);
     case 'collect':
       return collectTrial(context, state, effect.trial, signal);
+    case 'watch':
+      return watchTrial(context, state, effect.trial, signal);
     case 'cancel':
       return cancelTrial(context, effect.trial, signal);
     case 'call':

@@ -38,6 +38,8 @@ const QUIET_WORLD = {
   /** Fields of a call that goes wrong. */
   callFailure: (_call, _nowMs) => undefined,
   changedLinks: () => [],
+  /** The rejection that a trial's live windows show after a second, if any. */
+  liveRejection: (_trial) => undefined,
 };
 
 export class Simulation {
@@ -113,6 +115,11 @@ export class Simulation {
         const given = this.world.trial({ ...trial, lineage: this.lineage(subject), nowMs: this.nowMs });
         const outcome = { ...SUCCESS, submission_id, ...given };
         return after(outcome.wall_ms, () => [draft(subject, 'trial_finished', outcome)]);
+      }
+      case 'watch': {
+        const rejection = this.world.liveRejection(trial);
+        const facts = () => [draft(subject, 'trial_fell_behind', { submission_id, rejection })];
+        return after(rejection ? 1000 : Number.POSITIVE_INFINITY, facts);
       }
       case 'call':
         return after(1000, () => this.endCall(call));

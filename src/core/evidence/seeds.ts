@@ -1,6 +1,8 @@
 import type { Stage } from '../facts';
 
 const MASK = 0x7fffffff;
+/** Far from any race's seeds, so that a lucky start cannot make the proxy seem to agree. */
+const SCREEN_FROM = 2 ** 20;
 
 /** One to one on 31 bits: each step, an odd multiple or a shifted xor, can be undone. */
 function scramble(value: number): number {
@@ -15,5 +17,6 @@ function scramble(value: number): number {
  * Confirmation takes the odd places of the stream, so none of its seeds was seen in a race.
  */
 export function seedOf(runSeed: number, stage: Stage, draw: number): number {
-  return scramble(scramble(runSeed) + 2 * draw + (stage === 'confirm' ? 1 : 0));
+  const place = stage === 'screen' ? SCREEN_FROM + draw : draw;
+  return scramble(scramble(runSeed) + 2 * place + (stage === 'confirm' ? 1 : 0));
 }

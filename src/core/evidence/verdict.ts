@@ -1,16 +1,29 @@
 import type { Payload } from '../facts';
 import { type Arm, armOf, type Candidate, type State } from '../state';
 import { type Comparison, equalSeedForSeed, gainOf, signOf } from './comparison';
+import { usesSeeds } from './mode';
 
 export const VERDICT_RULE = 'verdict@1';
 
 /** One side of the 95% interval that is shown beside the verdict, so that the two agree. */
 const LEVEL = 0.025;
 
+/** Strict, since it is asked after every trial. */
+const SETTLED_LEVEL = 0.001;
+
+function parentOf(state: State, { parent }: Candidate): Arm {
+  return parent ? armOf(state, parent.parent_id) : state.baseline;
+}
+
+/** True when it will get no other trial, or trails its parent by far more than one could make up. */
+export function isSettled(state: State, candidate: Candidate, comparison: Comparison): boolean {
+  return !usesSeeds(state) || comparison.isBetter(parentOf(state, candidate), candidate, SETTLED_LEVEL);
+}
+
 /** A candidate's provisional verdict against its parent. */
 export function verdictOf(state: State, candidate: Candidate, comparison: Comparison): Payload<'verdict_recorded'> {
   const { metrics } = state.settings;
-  const parent: Arm = candidate.parent ? armOf(state, candidate.parent.parent_id) : state.baseline;
+  const parent = parentOf(state, candidate);
   const improved = comparison.isBetter(candidate, parent, LEVEL);
   const regressed = comparison.isBetter(parent, candidate, LEVEL);
   return {

@@ -1,3 +1,4 @@
+import { SCREENED_OUT } from '../screen/ranking';
 import { type Candidate, candidateOf, type State } from '../state';
 import { forgetIdleCalls } from './calls';
 import { abandonTrials, type Folds, noResults } from './fold';
@@ -7,6 +8,7 @@ import { roundOf } from './rounds';
 const unmeasured = () => ({
   commit: null,
   results: noResults(),
+  screen_failure: null,
   gate: null,
   review: null,
   trial_commits: [],
@@ -79,7 +81,9 @@ export const candidateFolds = {
   candidate_rejected(state, rejection, fact) {
     const candidate = candidateOf(state, fact.candidate_id);
     const tree = candidate.landed?.tree ?? '';
-    const wasNeverMeasured = rejection.reason === 'canceled' && candidate.results.race.length === 0;
+    const isScreenedOut = rejection.reason === SCREENED_OUT;
+    if (isScreenedOut) state.screening.dropped += 1;
+    const wasNeverMeasured = isScreenedOut || (rejection.reason === 'canceled' && candidate.results.race.length === 0);
     if (wasNeverMeasured && state.trees.get(tree) === candidate.id) state.trees.delete(tree);
     candidate.rejection = { ...rejection, phase: candidate.phase };
     end(state, candidate, 'REJECTED');

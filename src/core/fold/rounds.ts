@@ -19,6 +19,12 @@ export const roundFolds = {
   race_ended(state, race) {
     roundOf(state, race.round).race = race;
   },
+  proxy_assessed(state, { agreement }) {
+    state.screening.agreement = agreement;
+  },
+  proxy_distrusted(state, { fault }) {
+    state.screening.fault = fault;
+  },
   round_reflected(state, { round, ...reflection }) {
     roundOf(state, round).reflection = reflection;
   },

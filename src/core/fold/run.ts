@@ -1,7 +1,8 @@
 import { addCosts, NO_COST } from '../budget';
 import { BASELINE, type Payload, Stage } from '../facts';
 import { noRequests } from '../requests/state';
-import { activeCandidates, type Baseline, hasEnded, type State } from '../state';
+import { NO_AGREEMENT } from '../screen/agreement';
+import { activeCandidates, type Baseline, candidateOf, hasEnded, type Round, type State } from '../state';
 import { abandonTrials, type Folds, noResults } from './fold';
 
 export function initialState(run: Payload<'run_started'>, nowMs: number): State {
@@ -25,6 +26,8 @@ export function initialState(run: Payload<'run_started'>, nowMs: number): State 
     frontier: [BASELINE],
     streaks: { no_improvement: 0, empty: 0 },
     longest_series: 0,
+    screening: { agreement: NO_AGREEMENT, dropped: 0, fault: null },
+    finished_jobs: 0,
     queue: [],
     trials: new Map(),
     calls: new Map(),
@@ -44,7 +47,26 @@ export function initialState(run: Payload<'run_started'>, nowMs: number): State 
 }
 
 function unmeasuredBaseline(commit: string): Baseline {
-  return { id: BASELINE, commit, results: noResults(), failed: [], frozen: null, output_bytes: 0 };
+  return {
+    id: BASELINE,
+    commit,
+    results: noResults(),
+    screen_failure: null,
+    failed: [],
+    frozen: null,
+    output_bytes: 0,
+  };
+}
+
+/** A verdict that was given before the race's end may rest on void trials. */
+function reopenRace(state: State, round: Round): void {
+  round.trials = 0;
+  for (const id of round.members) {
+    const candidate = candidateOf(state, id);
+    if (candidate.phase !== 'ANALYZE' && candidate.phase !== 'DONE') continue;
+    Object.assign(candidate, { phase: 'MEASURE', verdict: null, root_cause: null });
+    state.active.add(id);
+  }
 }
 
 /** Whatever was measured since the linked paths were last known good may have seen other data. */
@@ -60,7 +82,7 @@ function voidRecentTrials(state: State): void {
     candidate.failure = null;
     if (hasEnded(candidate)) state.active.delete(candidate.id);
   }
-  if (round && !round.race) round.trials = 0;
+  if (round && !round.race) reopenRace(state, round);
   state.looks = [];
 }
 
@@ -96,7 +118,7 @@ export const runFolds = {
   },
   links_check_requested(state) {
     state.links.requested = true;
-    state.links.asked_at_trial = state.spend.trials;
+    state.links.asked_at_trial = state.finished_jobs;
   },
   links_checked(state, { fingerprint, changed }) {
     if (changed.length > 0) voidRecentTrials(state);

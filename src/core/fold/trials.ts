@@ -1,5 +1,6 @@
 import { addCosts, trialCost } from '../budget';
 import { BASELINE, type Payload } from '../facts';
+import { proxySettings } from '../screen/settings';
 import { armOf, candidateOf, openRound, type State, type Trial } from '../state';
 import type { Folds } from './fold';
 
@@ -20,9 +21,9 @@ function requeue(state: State, { subject, stage, draw, alone, losses }: Trial): 
 function failCandidate(state: State, trial: Trial, outcome: Outcome): void {
   const candidate = candidateOf(state, trial.subject);
   candidate.failure ??= {
-    serial: state.spend.trials,
+    serial: state.finished_jobs,
     first: candidate.phase === 'MEASURE' && candidate.results.race.length === 0,
-    rejection: outcome.series?.rejection ?? null,
+    rejection: outcome.series?.rejection ?? trial.behind,
     message: `Seed ${trial.seed}: ${outcome.message ?? `the job reported no ${state.settings.metrics.primary}.`}`,
     log_tail: outcome.model_log_tail,
   };
@@ -34,13 +35,14 @@ function succeed(state: State, trial: Trial, outcome: Outcome): void {
   const results = armOf(state, trial.subject).results[trial.stage];
   results.push({
     submission_id: trial.submission_id,
-    serial: state.spend.trials,
+    serial: state.finished_jobs,
     draw: trial.draw,
     values: outcome.metrics,
     wall_ms: outcome.wall_ms,
     series: outcome.series?.artifact ?? null,
   });
   results.sort((a, b) => a.draw - b.draw);
+  if (trial.stage === 'screen') return;
   state.longest_series = Math.max(state.longest_series, outcome.series?.windows ?? 0);
   const round = openRound(state);
   if (round && trial.stage === 'race') round.trials += 1;
@@ -49,12 +51,18 @@ function succeed(state: State, trial: Trial, outcome: Outcome): void {
 }
 
 function settle(state: State, trial: Trial, outcome: Outcome): void {
-  if (outcome.status === 'succeeded' && state.settings.metrics.primary in outcome.metrics) {
+  const { primary } = (trial.stage === 'screen' ? proxySettings(state.settings) : state.settings).metrics;
+  const isLost = outcome.status === 'lost' || outcome.error_class === 'canceled';
+  if (outcome.status === 'succeeded' && primary in outcome.metrics) {
     succeed(state, trial, outcome);
+  } else if (trial.behind) {
+    failCandidate(state, trial, outcome);
+  } else if (trial.stage === 'screen' && !isLost) {
+    armOf(state, trial.subject).screen_failure = outcome.message ?? `The job reported no ${primary}.`;
   } else if (outcome.missing_program) {
     requeue(state, trial);
     state.alarm = { trial, outcome };
-  } else if (outcome.status === 'lost' || outcome.error_class === 'canceled') {
+  } else if (isLost) {
     requeue(state, { ...trial, losses: trial.losses + 1 });
     if (trial.losses + 1 >= LOSSES_BEFORE_PAUSE) state.alarm = { trial, outcome };
   } else if (outcome.error_class === 'oom' && !trial.alone) {
@@ -75,6 +83,7 @@ export const trialFolds = {
       since_ms,
       submitted: false,
       queued: null,
+      behind: null,
       stale: false,
     });
     state.queue = state.queue.filter(
@@ -94,10 +103,14 @@ export const trialFolds = {
   cluster_outage(state, { message }, { wall_clock_ms }) {
     state.outage = message === null ? null : { since_ms: state.outage?.since_ms ?? wall_clock_ms, message };
   },
+  trial_fell_behind(state, { submission_id, rejection }) {
+    trialOf(state, submission_id).behind = rejection;
+  },
   trial_finished(state, outcome) {
     const trial = trialOf(state, outcome.submission_id);
     state.trials.delete(trial.submission_id);
-    Object.assign(state.spend, addCosts(state.spend, trialCost(state.settings, outcome.wall_ms)));
+    state.finished_jobs += 1;
+    Object.assign(state.spend, addCosts(state.spend, trialCost(state.settings, outcome.wall_ms, trial.stage)));
     if (!trial.stale) settle(state, trial, outcome);
   },
 } satisfies Folds;

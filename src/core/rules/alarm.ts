@@ -1,3 +1,4 @@
+import { HOUR_MS } from '../budget';
 import { BASELINE } from '../facts';
 import { pause, type Rule } from './rule';
 
@@ -17,3 +18,8 @@ export const raiseAlarm: Rule = (state) => {
   if (outcome.log_tail) message.push('The end of its log:', outcome.log_tail);
   return [pause('baseline_failed', message.join('\n'))];
 };
+
+export const pauseForOutage: Rule = ({ outage }, nowMs) =>
+  outage && nowMs >= outage.since_ms + HOUR_MS
+    ? [pause('outage', `The cluster has been out of reach for an hour: ${outage.message}`)]
+    : [];

@@ -67,7 +67,8 @@ export function pursueCall(state: State, nowMs: number, request: CallRequest): D
   ];
 }
 
-/** False once the answer could change nothing: its candidate has ended, or the run has stopped. */
+/** False once the answer could change nothing: its candidate has ended or is measured again, or the run has stopped. */
 export function isWanted(state: State, call: Call): boolean {
+  if (call.call_site === 'cand_analyze' && state.candidates.get(call.subject)?.phase !== 'ANALYZE') return false;
   return !state.stop && (state.active.has(call.subject) || !state.candidates.has(call.subject));
 }

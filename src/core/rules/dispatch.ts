@@ -1,5 +1,5 @@
 // Turning a wanted trial into a reserved one.
-import { expectedCost, overLimit } from '../budget';
+import { expectedCost, overExploration, overLimit } from '../budget';
 import { seedOf } from '../evidence/seeds';
 import { BASELINE, type Draft, draft, type Stage } from '../facts';
 import { type Arm, armOf, type State, type TrialOrder } from '../state';
@@ -61,7 +61,7 @@ function reserveOrder(state: State, { subject, stage, draw, alone, losses }: Tri
   if (slot === undefined || arm.commit === null) return [];
   const seedDraw = stage === 'repeat' ? (state.baseline.results.race[0]?.draw ?? 0) : draw;
   const seed = seedOf(state.seed, stage, seedDraw);
-  const serial = String(state.spend.trials + state.trials.size + 1).padStart(4, '0');
+  const serial = String(state.finished_jobs + state.trials.size + 1).padStart(4, '0');
   return [
     draft(subject, 'trial_reserved', {
       submission_id: `${state.run_id}-${serial}-${arm.commit.slice(0, 7)}-${seed}`,
@@ -73,7 +73,7 @@ function reserveOrder(state: State, { subject, stage, draw, alone, losses }: Tri
       alone,
       losses,
       max_wall_ms: deadlineMs(state, subject),
-      reserved: expectedCost(state, arm),
+      reserved: expectedCost(state, arm, stage),
     }),
   ];
 }
@@ -83,11 +83,17 @@ export function reserve(state: State, arm: Arm, stage: Stage): Draft[] {
   return reserveOrder(state, { subject: arm.id, stage, draw: nextDraw(state, arm, stage), alone: false, losses: 0 });
 }
 
+/** The same for a round, which must leave enough to confirm. A score is of use only if a full trial could follow. */
+export function explore(state: State, arm: Arm, stage: Stage): Draft[] {
+  const shortfall = overExploration(state, arm);
+  return shortfall ? outOfBudget(state, shortfall) : reserve(state, arm, stage);
+}
+
 /** Runs again, with its seed, a trial that was lost or ran out of memory. */
 export const rerunQueued: Rule = (state) => {
   const order = state.queue[0];
   if (!order) return [];
-  const shortfall = overLimit(state, expectedCost(state, armOf(state, order.subject)));
+  const shortfall = overLimit(state, expectedCost(state, armOf(state, order.subject), order.stage));
   if (shortfall) return state.stop ? [] : outOfBudget(state, shortfall);
   return reserveOrder(state, order);
 };

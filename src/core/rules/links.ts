@@ -7,7 +7,7 @@ export function awaitLinks(state: State): Draft[] | undefined {
   const { fingerprint, requested, changed, good_at_trial } = state.links;
   if (state.settings.runner.link.length === 0) return undefined;
   if (requested) return [];
-  const isGood = fingerprint && changed.length === 0 && good_at_trial === state.spend.trials;
+  const isGood = fingerprint && changed.length === 0 && good_at_trial === state.finished_jobs;
   return isGood ? undefined : [draft(WORKSPACE, 'links_check_requested', {})];
 }
 

@@ -3,7 +3,7 @@ import { overExploration } from '../budget';
 import { Comparison } from '../evidence/comparison';
 import { ANCHOR_RULE, frontierOf, nextAnchor, parentsOf } from '../evidence/frontier';
 import { bestOf, nextInRace, RACE_RULE } from '../evidence/race';
-import { verdictOf } from '../evidence/verdict';
+import { isSettled, verdictOf } from '../evidence/verdict';
 import { BASELINE, type Draft, draft, WORKSPACE } from '../facts';
 import {
   type Arm,
@@ -20,9 +20,10 @@ import {
   type State,
 } from '../state';
 import { pursueCall } from './calls';
-import { hasFreeSlot, reserve } from './dispatch';
+import { explore, hasFreeSlot } from './dispatch';
 import { awaitLinks } from './links';
 import { outOfBudget, type Rule } from './rule';
+import { assessProxy, isScreening, screen } from './screen';
 import { stopBetweenRounds, stopFor } from './stop';
 
 /** Plans need someone to make them and someone to land them. */
@@ -38,7 +39,8 @@ function startRound(state: State, nowMs: number): Draft[] {
   const stop = stopBetweenRounds(state, nowMs);
   if (stop.length > 0) return stop;
   if (!plansRounds(state) && state.active.size === 0) {
-    return state.held.size > 0 ? [] : [stopFor('proposals_exhausted', 'No proposal is left to try.')];
+    const awaitsProposal = [...state.held.values()].some(({ intent }) => intent.kind === 'proposal');
+    return awaitsProposal ? [] : [stopFor('proposals_exhausted', 'No proposal is left to try.')];
   }
   const shortfall = overExploration(state, armOf(state, anchorOf(state)));
   if (shortfall) return outOfBudget(state, shortfall);
@@ -52,6 +54,7 @@ export function endRace(state: State, round: Round): Draft[] {
   const comparison = new Comparison(state);
   const leader = bestOf(state, [...round.incumbents, ...round.members])?.id ?? null;
   return [
+    ...assessProxy(state, round),
     draft(WORKSPACE, 'race_ended', { round: round.round, rule: RACE_RULE, leader }),
     ...activeCandidates(state, 'MEASURE').map((candidate) =>
       draft(candidate.id, 'verdict_recorded', verdictOf(state, candidate, comparison)),
@@ -59,20 +62,37 @@ export function endRace(state: State, round: Round): Draft[] {
   ];
 }
 
+/** A verdict that no further trial would change is given at once, so that its analysis runs beside the race. */
+function earlyVerdicts(state: State, members: Candidate[], running: Set<string>): Draft[] {
+  if (!state.settings.model.kind || running.size === 0) return [];
+  const comparison = new Comparison(state);
+  return members
+    .filter(({ id, phase, results }) => phase === 'MEASURE' && results.race.length > 0 && !running.has(id))
+    .filter((candidate) => isSettled(state, candidate, comparison))
+    .map((candidate) => draft(candidate.id, 'verdict_recorded', verdictOf(state, candidate, comparison)));
+}
+
+function nextTrial(state: State, round: Round, members: Candidate[], isComplete: boolean): Draft[] | undefined {
+  const pending = [...state.trials.values(), ...state.queue];
+  const tried = new Set(pending.filter(({ stage }) => stage === 'race').map(({ subject }) => subject));
+  const untried = members.filter(
+    ({ id, phase, results }) => phase === 'MEASURE' && results.race.length === 0 && !tried.has(id),
+  );
+  const screening = isScreening(state) ? screen(state, round, untried, isComplete) : undefined;
+  if (screening) return screening;
+  // Trials beyond the first wait for the whole field, so that none is spent on a leader that is about to be passed.
+  const next = untried[0] ?? (isComplete ? nextInRace(state, round) : undefined);
+  return next && explore(state, next, 'race');
+}
+
 function race(state: State, round: Round, isPlanned: boolean): Draft[] {
-  if (!hasFreeSlot(state)) return [];
   const members = activeCandidates(state).filter((candidate) => candidate.round === round.round);
   const running = new Set([...state.trials.values(), ...state.queue].map((trial) => trial.subject));
-  const isUntried = ({ id, phase, results }: Candidate) =>
-    phase === 'MEASURE' && results.race.length === 0 && !running.has(id);
-  // Trials beyond the first wait for the whole field, so that none is spent on a leader that is about to be passed.
-  const isComplete = isPlanned && members.every((candidate) => candidate.phase === 'MEASURE');
-  const next = members.find(isUntried) ?? (isComplete ? nextInRace(state, round) : undefined);
-  if (next) {
-    const shortfall = overExploration(state, next);
-    return shortfall ? outOfBudget(state, shortfall) : reserve(state, next, 'race');
-  }
-  return isComplete && running.size === 0 ? (awaitLinks(state) ?? endRace(state, round)) : [];
+  const isComplete = isPlanned && members.every(({ phase }) => phase !== 'LAND' && phase !== 'VERIFY');
+  const next = hasFreeSlot(state) ? nextTrial(state, round, members, isComplete) : [];
+  if (next?.length) return next;
+  if (!next && isComplete && running.size === 0) return awaitLinks(state) ?? endRace(state, round);
+  return earlyVerdicts(state, members, running);
 }
 
 function closeRound(state: State, round: Round): Draft[] {

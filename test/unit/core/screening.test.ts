@@ -1,0 +1,102 @@
+import assert from 'node:assert/strict';
+import { accuracy, FAILED, LOST, noise, rounds, search, sumOf } from '../../support/worlds';
+
+const SCREEN = { executor: { screen: { command: ['proxy'], score: null } } };
+const GAINS = { star: 9, good: 4, a: 0, b: 0, c: 0, d: -1, e: -1.5, f: -2, g: -2, h: -6 };
+const SEEDS = Array.from({ length: 20 }, (_, i) => i + 1);
+
+/** The proxy takes a tenth of a trial's time, and gives `score(job)`. */
+function screened(score, { gains = GAINS, settings = {}, seed = 1, world = {} } = {}) {
+  const outcome = (job) => {
+    const given = job.stage === 'screen' ? score(job) : undefined;
+    return typeof given === 'number' ? { metrics: { acc: given, rank: given }, wall_ms: 6000 } : given;
+  };
+  return search(gains, { ...SCREEN, ...settings }, { outcome, ...world }, { seed }).run();
+}
+
+const faithful = (job) => accuracy(GAINS, job) - 20;
+const dropped = ({ state }) => [...state.candidates.values()].filter((c) => c.rejection?.reason === 'screened_out');
+
+describe('screening', () => {
+  it('drops most of a field behind a proxy that has called a winner, and confirms that winner', () => {
+    const runs = SEEDS.map((seed) => screened(faithful, { seed }));
+    for (const run of runs) {
+      assert.deepEqual([run.state.outcome.verdict, run.state.finalist_id], ['confirmed', 'r1-star']);
+      for (const candidate of dropped(run)) assert.equal(candidate.results.race.length, 0);
+    }
+    assert.ok(runs.flatMap(dropped).length >= 6 * SEEDS.length);
+  });
+
+  it("charges a proxy's time, counts none of its jobs as a trial, and gives each job its own id", () => {
+    const run = screened(faithful);
+    const jobs = run.payloads('trial_reserved');
+    const trials = jobs.filter(({ stage }) => stage !== 'screen');
+    assert.equal(run.state.spend.trials, trials.length);
+    assert.ok(Math.abs(run.state.spend.runtime_hours * 60 - trials.length - (jobs.length - trials.length) / 10) < 1e-9);
+    assert.equal(new Set(jobs.map(({ submission_id }) => submission_id.split('-')[1])).size, jobs.length);
+    assert.ok(jobs.every(({ stage, seed }) => stage !== 'screen' || trials.every((trial) => trial.seed !== seed)));
+  });
+
+  it('keeps its numbers out of the verdicts', () => {
+    const [near, far] = [0, 1000].map((offset) => screened((job) => faithful(job) * 4 + offset));
+    assert.deepEqual(far.state.outcome, near.state.outcome);
+    assert.deepEqual(far.payloads('verdict_recorded'), near.payloads('verdict_recorded'));
+  });
+
+  it('reads a score of its own, in its own direction', () => {
+    const screen = { command: ['proxy'], score: { metric: 'rank', direction: 'down' } };
+    const run = screened((job) => -faithful(job), { settings: { executor: { screen } } });
+    assert.equal(run.state.finalist_id, 'r1-star');
+    assert.match(dropped(run)[0].rejection.detail, /The proxy gave it rank -/);
+  });
+
+  for (const [kind, score] of Object.entries({
+    'is upside down': (job) => -faithful(job),
+    'ranks a slow learner last': (job) => faithful(job) - ({ star: 15, good: 6 }[job.lineage[0]] ?? 0),
+  })) {
+    it(`drops nobody behind a proxy that ${kind}, and stops running it`, () => {
+      const plan = (round) => (round === 1 ? Object.keys(GAINS) : ['a', 'b']);
+      for (const seed of SEEDS) {
+        const run = screened(score, { seed, settings: rounds(2), world: { plan } });
+        assert.equal(run.state.anchors[1], 'r1-star');
+        assert.match(run.state.warnings.get('proxy_distrusted'), /executor.screen is no longer used/);
+        assert.equal(dropped(run).length, 0);
+        assert.ok(run.payloads('trial_reserved', 'r2-a').every(({ stage }) => stage !== 'screen'));
+      }
+    });
+  }
+
+  it('goes on checking a trusted proxy, and gives up one that has stopped agreeing', () => {
+    const later = { x: 0, y: 0, z: 0, p: 12, q: 12, r: 12 };
+    const plan = (round) => Object.keys(round === 1 ? GAINS : later);
+    const score = (job) => 30 + sumOf({ ...GAINS, p: -20, q: -20, r: -20 }, job.lineage) + noise(job.subject, job.seed);
+    const run = screened(score, { gains: { ...GAINS, ...later }, settings: rounds(6), world: { plan } });
+    assert.match(run.state.warnings.get('proxy_distrusted'), /best candidate\. It had dropped \d+ candidates/);
+    assert.match(run.state.finalist_id, /-[pqr]$/);
+  });
+
+  it('gives a full trial to a candidate that the proxy fails on, and runs a lost job again', () => {
+    const run = screened((job) => (job.subject === 'r1-star' ? FAILED : job.losses === 0 ? LOST : faithful(job)));
+    assert.deepEqual([run.state.outcome.verdict, run.state.finalist_id], ['confirmed', 'r1-star']);
+    assert.equal(run.state.candidates.get('r1-star').attempt, 1);
+    assert.equal(run.state.candidates.get('r1-h').results.screen.length, 1);
+  });
+
+  it('goes on without a proxy that fails on the baseline, and says why', () => {
+    const run = screened(() => FAILED);
+    assert.match(run.state.warnings.get('proxy_distrusted'), /failed on the baseline \(It crashed/);
+    assert.equal(run.state.finalist_id, 'r1-star');
+  });
+
+  it('ends when the favourites fail after the rest were dropped', () => {
+    const outcome = (job) =>
+      job.stage === 'screen'
+        ? { metrics: { acc: faithful(job) } }
+        : job.lineage.length && job.draw > 0
+          ? FAILED
+          : undefined;
+    const run = search(GAINS, { executor: { ...SCREEN.executor, slots: 3 } }, { outcome }).run();
+    assert.ok(dropped(run).length > 0);
+    assert.equal(run.state.outcome.verdict, 'no_improvement');
+  });
+});

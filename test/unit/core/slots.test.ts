@@ -1,0 +1,71 @@
+import assert from 'node:assert/strict';
+import { effectsOf } from '../../../src/core/effects';
+import { draft, WORKSPACE } from '../../../src/core/facts';
+import { accuracy, noise, search } from '../../support/worlds';
+
+const indexOf = (run, type, subject = undefined) =>
+  run.facts.findIndex((fact) => fact.event_type === type && (!subject || fact.candidate_id === subject));
+
+describe('slots', () => {
+  it('stay at least 95% busy, all 256, while a first trial is waiting', () => {
+    const gains = Object.fromEntries(Array.from({ length: 800 }, (_, i) => [`h${i}`, 0]));
+    const outcome = (job) => ({
+      metrics: { acc: accuracy(gains, job) },
+      wall_ms: 600_000 + Math.round(60_000 * noise(job.subject)),
+    });
+    const run = search(gains, { executor: { slots: 256 }, evidence: { mode: 'single' } }, { outcome });
+    let [lastMs, busy, waiting, busyMs, waitingMs] = [0, 0, false, 0, 0];
+    run.run((state) => {
+      if (waiting) [busyMs, waitingMs] = [busyMs + busy * (run.nowMs - lastMs), waitingMs + run.nowMs - lastMs];
+      [lastMs, busy] = [run.nowMs, state.trials.size];
+      waiting = [...state.candidates.values()].some(
+        ({ phase, trial_commits }) => phase === 'MEASURE' && trial_commits.length === 0,
+      );
+      return state.stop !== null;
+    });
+    assert.ok(waitingMs > 600_000);
+    assert.ok(busyMs / waitingMs / 256 >= 0.95);
+  });
+
+  it('run trials while others land and are reviewed, and while a clear loser is analysed', () => {
+    const run = search({ bad: -30, a: 0, b: 0, c: 1, d: 0, last: 0 }, { candidate: { slots: 1 } }).run();
+    assert.ok(indexOf(run, 'trial_reserved', 'r1-bad') < indexOf(run, 'landed', 'r1-last'));
+    assert.ok(indexOf(run, 'candidate_done', 'r1-bad') < indexOf(run, 'race_ended'));
+    assert.ok(indexOf(run, 'verdict_recorded', 'r1-a') > indexOf(run, 'race_ended'));
+  });
+
+  it('measure such a loser again if its trial turns out void', () => {
+    const world = { changedLinks: () => ['data/x'] };
+    const run = search({ bad: -30, a: 0, b: 0 }, { runner: { link: ['data'] } }, world).run();
+    const bad = run.state.candidates.get('r1-bad');
+    assert.equal(run.payloads('candidate_done', 'r1-bad').length, 1);
+    assert.deepEqual([run.state.pause.reason, bad.phase, bad.verdict], ['links_changed', 'MEASURE', null]);
+  });
+});
+
+describe('live windows', () => {
+  const rejection = { reason: 'metric_regression', detail: 'It trailed.' };
+  const canceled = { status: 'failed', error_class: 'canceled', wall_ms: 2000 };
+
+  it('stop a trial that is behind, and reject its candidate without running it again', () => {
+    const liveRejection = ({ subject }) => subject === 'r1-bad' && rejection;
+    const outcome = ({ subject }) => (subject === 'r1-bad' ? canceled : undefined);
+    const run = search({ bad: -9, good: 9 }, { stop: { regression_windows: 2 } }, { liveRejection, outcome });
+    run.run((state) => effectsOf(state).some(({ kind }) => kind === 'cancel'));
+    assert.equal(run.state.outcome, null);
+    run.run();
+    assert.equal(run.state.candidates.get('r1-bad').rejection.reason, 'metric_regression');
+    assert.equal(run.payloads('trial_reserved', 'r1-bad').length, 1);
+    assert.equal(run.state.outcome.verdict, 'confirmed');
+  });
+});
+
+describe('a cluster out of reach', () => {
+  it('pauses the run after an hour, and gets another hour when it is resumed', () => {
+    const run = search({ a: 0 }, {}, { outcome: () => ({ wall_ms: Number.POSITIVE_INFINITY }) });
+    run.record([draft(WORKSPACE, 'cluster_outage', { message: 'No route.' })]);
+    assert.deepEqual([run.run().state.pause.reason, run.nowMs], ['outage', 3_600_000]);
+    run.place({ kind: 'resume' });
+    assert.deepEqual([run.run().state.pause.reason, run.nowMs], ['outage', 7_200_000]);
+  });
+});
