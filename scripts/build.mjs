@@ -12,6 +12,7 @@ const entries = {
   extension: { ...node, entry: 'src/extension/main.ts', external: ['vscode'] },
   supervisor: { ...node, entry: 'src/supervisor/main.ts' },
   database: { ...node, entry: 'src/store/database/main.ts', loader: { '.wasm': 'binary' } },
+  pages: { ...node, entry: 'src/report/pages/main.ts' },
   dashboard: { entry: 'webview/main.tsx', platform: 'browser', target: 'es2022', loader: { '.ttf': 'file' } },
 };
 

@@ -42,4 +42,6 @@ export interface Config extends ConfigLocation {
   /** The config's files and the pack's directory, which no candidate may touch. */
   ownPaths: string[];
   warnings: { code: string; message: string }[];
+  /** Makes this config again from the file, for a run with settings of its own. */
+  derive?: (loaded: Config) => Config;
 }

@@ -149,7 +149,8 @@ export class Engine implements RunSource {
 
   private async reloadConfig(): Promise<void> {
     try {
-      const config = await loadConfig(this.context.config);
+      const loaded = await loadConfig(this.context.config);
+      const config = this.context.config.derive?.(loaded) ?? loaded;
       const repo = await takeUpConfig(this.writer, config);
       this.context = await createContext(this.workspace, repo, config, this.state.settings, this.supervisor, this.host);
     } catch (error) {

@@ -27,3 +27,10 @@ export async function requireFreeBranch(repo: string, name: string): Promise<voi
 export async function createBranch(repo: string, name: string, commit: string): Promise<void> {
   await git(repo, ['update-ref', `refs/heads/${name}`, commit, '']);
 }
+
+/** The commits from `from` to `tip` along first parents that change something, oldest first. */
+export async function commitsBetween(repo: string, from: string, tip: string) {
+  const args = ['rev-list', '--reverse', '--first-parent', '--format=%P%x00%s', `${from}..${tip}`, '--', ':/'];
+  const entries = (await git(repo, args)).matchAll(/^commit (\w+)\n(\w+)[^\0]*\0(.*)$/gm);
+  return Array.from(entries, ([, commit = '', parent = '', subject = '']) => ({ commit, parent, subject }));
+}

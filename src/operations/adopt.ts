@@ -3,7 +3,8 @@ import { BASELINE } from '../core/facts';
 import { clip, counted, formatGain, formatValue } from '../core/format';
 import type { Candidate, State } from '../core/state';
 import { repositoryOf } from '../engine/basis';
-import { commitAsUser, createBranch, mergeBase, requireFreeBranch } from '../git/branches';
+import { commitAsUser, createBranch, requireFreeBranch } from '../git/branches';
+import { stackOf } from '../report/run/lineage';
 import type { RunSource } from '../store/history';
 import { UsageError } from '../system/errors';
 import { type Place, requireConfig } from './workspace';
@@ -14,15 +15,6 @@ export interface Adoption {
   confirmed: boolean;
   /** Oldest first. */
   commits: { candidate_id: string; commit: string }[];
-}
-
-/** The candidate and its ancestors, oldest first. */
-export function lineageOf(state: State, candidate: Candidate): Candidate[] {
-  const lineage: Candidate[] = [];
-  for (let next: Candidate | undefined = candidate; next; next = state.candidates.get(next.parent?.parent_id ?? '')) {
-    lineage.push(next);
-  }
-  return lineage.reverse();
 }
 
 function choose(state: State, id: string | undefined): Candidate {
@@ -85,15 +77,12 @@ export async function adopt(
   const branch = name ?? `reprise/${candidate.id}`;
   await requireFreeBranch(repo, branch);
 
-  let commits: Adoption['commits'] = [];
-  let tip = state.base.commit;
-  for (const step of lineageOf(state, candidate)) {
-    if (!step.landed || !step.parent) throw new UsageError(`${step.id} has no commit.`);
-    const forkedAt = step.ref ? await mergeBase(repo, step.parent.commit, step.landed.commit) : step.parent.commit;
-    // A ref that forked earlier lacks what came since: on top of that, its tree would silently undo it.
-    if (forkedAt !== step.parent.commit) [tip, commits] = [forkedAt, []];
-    tip = await commitAsUser(repo, step.landed.tree, tip, messageOf(state, step));
-    commits.push({ candidate_id: step.id, commit: tip });
+  const commits: Adoption['commits'] = [];
+  const stack = await stackOf(repo, state, candidate);
+  let tip = stack[0]?.from ?? state.base.commit;
+  for (const step of stack) {
+    tip = await commitAsUser(repo, step.tree, tip, messageOf(state, step.candidate));
+    commits.push({ candidate_id: step.candidate.id, commit: tip });
   }
   await createBranch(repo, branch, tip);
   const confirmed = candidate.id === state.finalist_id && state.outcome?.verdict === 'confirmed';

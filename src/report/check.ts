@@ -1,4 +1,6 @@
 // What a replay finds, for a report of any kind.
+import type { Config } from '../config/config';
+import type { Payload } from '../core/facts';
 import type { Seal } from './seal';
 
 /** A report as read: its seal is checked, and the rest is not to be trusted. */
@@ -42,6 +44,8 @@ export interface RerunRequest {
 export interface ReplayRequest {
   /** The root of the clone. */
   repo: string;
+  /** The clone's own, if it has one. */
+  config?: Config;
   /** Absent when nothing is to run, also because an earlier check has failed. */
   rerun?: RerunRequest;
 }
@@ -50,6 +54,8 @@ export interface Findings {
   /** As recomputed; null if the report has none, or it could not be. */
   verdict: string | null;
   checks: Check[];
+  /** What a run's rerun found; null if a trial failed. */
+  rerun?: Payload<'run_finished'> | null;
 }
 
 const MOST_NAMED = 12;

@@ -12,7 +12,7 @@ import { withScratchRepository } from '../git/scratch';
 import { ifExists } from '../system/errors';
 import { sha256 } from '../system/files';
 import type { Redact } from '../system/secrets';
-import { piecesOf } from './redaction';
+import { maskedIn } from './redaction';
 
 export const BUNDLE_FILE = 'report.bundle';
 const SCAN_BYTES = 32 * 1024 * 1024;
@@ -100,7 +100,8 @@ export async function takeBundle(repo: string, directory: string, note: BundleNo
   if (note.sha256 === null) return [];
   const file = resolve(directory, BUNDLE_FILE);
   const bytes = await ifExists(readFile(file));
-  if (!bytes) return [`${BUNDLE_FILE} is not beside the report.`];
+  // A clone that has the commits does without it.
+  if (!bytes) return [];
   if (sha256(bytes) !== note.sha256) return [`${BUNDLE_FILE} was changed: it does not have its recorded hash.`];
   const present = await resolveRevisions(repo, note.needs_commits);
   const absent = note.needs_commits.find((_, i) => !present[i]);
@@ -134,19 +135,6 @@ export async function portableDiff(scratch: string, parent: string, commit: stri
   return lines + leftOut.map((path) => `Too large to show: ${path}\n`).join('');
 }
 
-function fits(pieces: string[], line: string): boolean {
-  const [first = '', ...rest] = pieces;
-  const last = rest.pop();
-  if (last === undefined || !line.startsWith(first)) return line === first;
-  let at = first.length;
-  for (const piece of rest) {
-    const found = line.indexOf(piece, at);
-    if (found < 0) return false;
-    at = found + piece.length;
-  }
-  return line.slice(at).endsWith(last);
-}
-
 /** The first line in which a report's diff departs from the real one, and how many lines a redaction hides part of. */
 export function compareDiffs(reported: string, actual: string): { difference?: string; redacted: number } {
   const [ours, theirs] = [reported.split('\n'), actual.split('\n')];
@@ -155,7 +143,7 @@ export function compareDiffs(reported: string, actual: string): { difference?: s
   for (let i = 0; i < Math.max(ours.length, theirs.length); i++) {
     const [shown, real] = [ours[i], theirs[i]];
     if (shown === real) continue;
-    if (shown === undefined || real === undefined || !fits(piecesOf(shown), real)) {
+    if (shown === undefined || real === undefined || !maskedIn(shown, real)) {
       return { difference: `line ${i + 1} reads ${quoted(shown)}, and the commit has ${quoted(real)}`, redacted };
     }
     redacted++;

@@ -59,3 +59,8 @@ export function singleLine(text: string): string {
 export function staleBlocks(reasons: string[]): Block[] {
   return reasons.length > 0 ? [{ kind: 'callout', tone: 'warning', title: 'Stale', text: reasons.join(' ') }] : [];
 }
+
+/** An argv on one line, with quotes wherever an argument's bounds or characters could be mistaken. */
+export function commandText(argv: string[]): string {
+  return argv.map((part) => (/^[\w@%+=:,./{}[\]-]+$/.test(part) ? part : visible(JSON.stringify(part)))).join(' ');
+}

@@ -2,7 +2,7 @@
 import { readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type * as z from 'zod';
+import * as z from 'zod';
 import { installed } from '../installation';
 import { ifExists, messageOf, UsageError } from '../system/errors';
 import { sha256, writeAtomic } from '../system/files';
@@ -84,11 +84,15 @@ export async function writeReport(
 }
 
 /** Refuses a report that does not have this shape, naming where. */
-export function parseReport<T>(schema: z.ZodType<T>, value: unknown): T {
-  const { data, error } = schema.safeParse(value);
-  if (!error) return data;
-  const problems = error.issues.slice(0, 5).map(({ path, message }) => `${path.join('.') || 'the file'}: ${message}`);
-  throw new UsageError(`This is not a report that Reprise can read. ${problems.join('; ')}.`);
+export function parseReport<T>(schema: { parse(value: unknown): T }, value: unknown, at?: string): T {
+  try {
+    return schema.parse(value);
+  } catch (error) {
+    if (!(error instanceof z.ZodError)) throw error;
+    const placeOf = (path: PropertyKey[]) => [at ?? [], path].flat().join('.') || 'the file';
+    const problems = error.issues.slice(0, 5).map(({ path, message }) => `${placeOf(path)}: ${message}`);
+    throw new UsageError(`This is not a report that Reprise can read. ${problems.join('; ')}.`);
+  }
 }
 
 /** `path` is the file, or its directory. */

@@ -77,7 +77,18 @@ export function redactAll<T>(value: T, redact: Redact): T {
   return copy(value) as T;
 }
 
-/** The text between a line's marks of redaction; one piece if it has none. */
-export function piecesOf(line: string): string[] {
-  return line.split(/\[(?:redacted|repo|home)\]/);
+/** What stands in `real` where `shown` has a mark of redaction; undefined if the two differ in anything else. */
+export function maskedIn(shown: string, real: string): string[] | undefined {
+  if (shown === real) return [];
+  const [first = '', ...pieces] = shown.split(/\[(?:redacted|repo|home)\]/);
+  if (pieces.length === 0 || !real.startsWith(first)) return undefined;
+  const masked: string[] = [];
+  let at = first.length;
+  for (const [i, piece] of pieces.entries()) {
+    const found = i === pieces.length - 1 ? real.length - piece.length : real.indexOf(piece, at);
+    if (found < at || !real.startsWith(piece, found)) return undefined;
+    masked.push(real.slice(at, found));
+    at = found + piece.length;
+  }
+  return masked;
 }

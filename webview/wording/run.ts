@@ -51,7 +51,7 @@ export function headline({ conclusion, leader }: Overview): string {
   return baseline ? l10n.t('No candidate leads the baseline yet.') : l10n.t('The untouched code is measured first.');
 }
 
-function verdictSentence({ verdict, reason, finalist, primary, measured_candidates }: Conclusion): string {
+export function verdictSentence({ verdict, reason, finalist, primary, measured_candidates }: Conclusion): string {
   if (measured_candidates === 0 && !finalist)
     return l10n.t('No candidate was measured, so there is nothing to compare.');
   if (!finalist) return l10n.t('No candidate was shown to beat the baseline on {0}.', primary.metric);

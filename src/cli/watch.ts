@@ -1,0 +1,28 @@
+// Carrying out a run in the foreground.
+import type { Command } from 'commander';
+import type { Engine } from '../engine/engine';
+import { positiveNumber } from './options';
+import { Progress } from './progress';
+
+export interface WatchOptions {
+  timeout?: number;
+  wait?: boolean;
+}
+
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export function watched(command: Command): Command {
+  return command
+    .option('--timeout <seconds>', 'stop watching after this long; the run can be resumed', positiveNumber)
+    .option('--wait', 'stay through a pause rather than exit');
+}
+
+/** Shows progress until the run is finished, paused, interrupted or out of time. */
+export async function carryOut(engine: Engine, { timeout, wait = false }: WatchOptions): Promise<void> {
+  const stopping = new AbortController();
+  // Only the first signal is caught: a second ends the process at once, which loses nothing either.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
+  if (timeout) setTimeout(() => stopping.abort(), Math.min(timeout * 1000, LONGEST_TIMER_MS)).unref();
+  const progress = engine.state.outcome ? undefined : new Progress(engine, wait);
+  await engine.run({ signal: stopping.signal, wait }).finally(() => progress?.close());
+}

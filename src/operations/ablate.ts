@@ -1,0 +1,222 @@
+// Which of the winner's changes carry its gain: a comparison whose baseline is the winner, and whose refs each lack one.
+import { join, relative } from 'node:path';
+import type { Config } from '../config/config';
+import { signOf } from '../core/evidence/comparison';
+import { untestableReason } from '../core/evidence/mode';
+import type { Gain } from '../core/facts';
+import { clip } from '../core/format';
+import type { Candidate, State } from '../core/state';
+import { preflight } from '../doctor/preflight';
+import { repositoryOf } from '../engine/basis';
+import { Engine } from '../engine/engine';
+import { createWorkspace } from '../engine/runs';
+import { commitsBetween } from '../git/branches';
+import { keepCommits } from '../git/keep';
+import { requireLinks } from '../git/placeLinks';
+import { revertOn } from '../git/revert';
+import { finalistOf, stackOf } from '../report/run/lineage';
+import type { RunSource } from '../store/history';
+import { openWriter } from '../store/writer';
+import { UsageError } from '../system/errors';
+import { primaryOf } from '../views/conclusion';
+import type { Conclusion } from '../views/contract';
+import { type Place, requireConfig } from './workspace';
+
+/** Each costs a ref and some trials; a branch with more commits wants squashing first. */
+const MOST_CHANGES = 50;
+
+interface Change {
+  /** A candidate's id, or the start of a commit's. */
+  id: string;
+  statement: string;
+}
+
+export interface Removal extends Change {
+  /** The winner without it; null if it cannot be removed, and `obstacle` says why. */
+  commit: string | null;
+  tree: string | null;
+  obstacle: string | null;
+}
+
+export interface AblationPlan {
+  winner_id: string;
+  removals: Removal[];
+  /** To be run, as any other; null when no change can be removed. */
+  engine: Engine | null;
+}
+
+export interface AblationRow extends Change {
+  commit: string | null;
+  finding: 'carries' | 'harms' | 'not_shown' | 'no_effect' | 'untested' | 'not_removable' | 'not_measured';
+  /** On the primary: the winner minus the winner without this change. */
+  contribution: Gain | null;
+  trials: number;
+  detail: string | null;
+}
+
+export interface Ablation {
+  winner_id: string;
+  status: Conclusion['status'];
+  primary: Conclusion['primary'];
+  /** The ablation's own run. */
+  workspace: string | null;
+  changes: AblationRow[];
+}
+
+/** The hypotheses that the winner stacks; of a single branch, its commits. */
+async function changesOf(repo: string, state: State, winner: Candidate) {
+  const stack = await stackOf(repo, state, winner);
+  const [only] = stack;
+  if (only && stack.length === 1 && winner.ref) {
+    const commits = await commitsBetween(repo, only.from, only.commit);
+    return commits.map(({ commit, parent, subject }) => ({
+      id: commit.slice(0, 12),
+      statement: subject,
+      from: parent,
+      commit,
+    }));
+  }
+  return stack.map(({ candidate, from, commit }) => ({
+    id: candidate.id,
+    statement: candidate.hypothesis.statement,
+    from,
+    commit,
+  }));
+}
+
+async function removalsOf(repo: string, state: State, winner: Candidate, tip: string): Promise<Removal[]> {
+  const changes = await changesOf(repo, state, winner);
+  if (changes.length < 2) throw new UsageError(`${winner.id} is a single change, so all of its gain is that change's.`);
+  if (changes.length > MOST_CHANGES)
+    throw new UsageError(`${winner.id} has ${changes.length} changes, and the limit is ${MOST_CHANGES}.`);
+  const removals: Removal[] = [];
+  for (const { id, statement, from, commit } of changes) {
+    const reverted = await revertOn(repo, tip, from, commit, `Remove ${id}\n`);
+    if ('conflicts' in reverted) {
+      const files = reverted.conflicts.join(', ') || 'the same files';
+      removals.push({
+        id,
+        statement,
+        commit: null,
+        tree: null,
+        obstacle: `Later changes build on its lines in ${files}.`,
+      });
+    } else {
+      removals.push({ id, statement, ...reverted, obstacle: null });
+    }
+  }
+  return removals;
+}
+
+/** The settings that measured the winner, whatever the config has become, with new seeds. */
+function ablationConfig(config: Config, { settings }: State, base_ref: string, repo: string | null): Config {
+  const derive = (loaded: Config): Config => ({
+    ...loaded,
+    derive,
+    settings: {
+      ...settings,
+      notice: 'An ablation: the baseline is the winner of another run, and each candidate lacks one of its changes.',
+      // The published number is the untouched code's, and a removal that trails is a finding, not a fault.
+      metrics: { ...settings.metrics, published: null },
+      stop: { ...settings.stop, regression_windows: 0, max_windows: 0 },
+      surface: null,
+      executor: { ...settings.executor, screen: undefined },
+      runner: { ...settings.runner, base_ref, repo },
+      rounds: { ...settings.rounds, baseline: null },
+      evidence: { ...settings.evidence, seed: null },
+    },
+  });
+  return derive(config);
+}
+
+/** Starts the ablation of a finished run, or resumes it. It has a workspace of its own, and is never the newest run. */
+export async function startAblation(place: Place, { workspace: original, state }: RunSource): Promise<AblationPlan> {
+  if (!state) throw new UsageError('No run has started here.');
+  const winner = state.outcome?.verdict === 'no_improvement' ? undefined : finalistOf(state);
+  if (!state.outcome || !winner?.commit) {
+    throw new UsageError(
+      `The run ${state.outcome ? 'found no improvement' : 'is not finished'}, so there is no winner to ablate.`,
+    );
+  }
+  const loaded = await requireConfig(place);
+  const repo = await repositoryOf(original, loaded, state.settings);
+  const removals = await removalsOf(repo, state, winner, winner.commit);
+  const proposals = removals.flatMap(({ id, statement, commit }) =>
+    commit
+      ? { hypothesis: { id: `without-${id}`, statement: clip(`Without ${id}: ${statement}`, 4000) }, ref: commit }
+      : [],
+  );
+  if (proposals.length === 0) return { winner_id: winner.id, removals, engine: null };
+
+  const workspace = join(loaded.launchDir, '.reprise', 'ablations', state.run_id);
+  const baseRef = `refs/reprise/${state.run_id}/_winner`;
+  const config = ablationConfig(loaded, state, baseRef, state.settings.runner.repo && relative(workspace, repo));
+  await requireLinks(repo, state.settings.runner.link);
+  await keepCommits(repo, { [baseRef]: winner.commit });
+  await createWorkspace(workspace);
+  const writer = await openWriter(workspace);
+  try {
+    const engine = await Engine.open(writer, config, proposals);
+    if (engine.state.base.commit !== winner.commit) {
+      throw new UsageError(
+        `The run in ${workspace} was resumed against other code than the winner. Delete it, and ablate again.`,
+      );
+    }
+    await preflight(writer, engine.state, config);
+    return { winner_id: winner.id, removals, engine };
+  } catch (error) {
+    await writer.close();
+    throw error;
+  }
+}
+
+const opposite = (value: number | null) => (value === null ? null : 0 - value);
+
+function findingOf(state: State, { mean, low, high }: Gain): AblationRow['finding'] {
+  const { metrics } = state.settings;
+  if (!metrics.deterministic && (untestableReason(state) || low === null)) return 'untested';
+  const ends = [low ?? mean, high ?? mean].map((end) => signOf(metrics, metrics.primary) * end);
+  return ends.every((end) => end > 0) ? 'carries' : ends.every((end) => end < 0) ? 'harms' : 'not_shown';
+}
+
+function rowOf({ tree, obstacle, ...change }: Removal, state: State | undefined): AblationRow {
+  const blank = { ...change, contribution: null, trials: 0, detail: obstacle };
+  if (!state || !tree) return { ...blank, finding: 'not_removable' };
+  if (tree === state.base.tree)
+    return { ...blank, finding: 'no_effect', detail: 'Later changes have already undone it.' };
+  // By tree: a resumed ablation makes its commits anew, and of equal trees only the first is measured.
+  const candidate = [...state.candidates.values()].find(({ ref }) => ref?.tree === tree);
+  if (!candidate) return { ...blank, finding: 'not_measured' };
+  const { ref, rejection, verdict, results } = candidate;
+  const row = { ...blank, commit: ref?.commit ?? null, trials: results.race.length };
+  if (rejection && ['run_stopped', 'canceled'].includes(rejection.reason)) return { ...row, finding: 'not_measured' };
+  if (rejection)
+    return {
+      ...row,
+      finding: 'not_removable',
+      detail: `The code fails without it (${rejection.reason}). ${rejection.detail}`,
+    };
+  if (!verdict) return { ...row, finding: 'not_measured' };
+  // A removal that led the race was tested on fresh seeds, which are free of the race's luck.
+  const pairs = (candidate.id === state.finalist_id && state.outcome?.pairs) || 0;
+  const gain = (pairs > 0 && state.outcome?.gain[state.settings.metrics.primary]) || verdict.gain;
+  const contribution = { mean: 0 - gain.mean, low: opposite(gain.high), high: opposite(gain.low) };
+  return {
+    ...row,
+    trials: pairs || row.trials,
+    contribution,
+    finding: verdict.no_effect ? 'no_effect' : findingOf(state, contribution),
+  };
+}
+
+/** As the ablation's run stands now. `original` is the run that it ablates. */
+export function ablationOf({ winner_id, removals, engine }: AblationPlan, original: State): Ablation {
+  const state = engine?.state;
+  return {
+    winner_id,
+    status: !state || state.outcome ? 'finished' : state.pause ? 'paused' : 'running',
+    primary: primaryOf(original.settings.metrics),
+    workspace: engine?.workspace ?? null,
+    changes: removals.map((removal) => rowOf(removal, state)),
+  };
+}

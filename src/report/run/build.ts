@@ -1,0 +1,91 @@
+// From a run to its report.
+import { version } from '../../../package.json';
+import type { Config } from '../../config/config';
+import { BASELINE, type Fact } from '../../core/facts';
+import type { State } from '../../core/state';
+import { changedLinks } from '../../git/links';
+import { withScratchRepository } from '../../git/scratch';
+import { curvesOf } from '../../views/curves';
+import { createBundle, portableDiff } from '../commits';
+import { loadPages, type Renderings, renderingsOf } from '../files';
+import { type Redaction, redactAll } from '../redaction';
+import { seal } from '../seal';
+import { environmentOf, fingerprintOf } from './environment';
+import { csvOf, latexOf } from './exports';
+import { deriveFrom, type RunModel, reportedLineage, type Stated } from './model';
+import { recordOf, stateOf } from './record';
+import { changedInputs } from './staleness';
+
+export interface Run {
+  repo: string;
+  workspace: string;
+  config: Config;
+  state: State;
+  /** Those that `state` has seen. */
+  facts: Fact[];
+}
+
+/** Every commit that a trial ran. One that was repaired since is named after its id. */
+function measuredCommits({ state, facts }: Run): [name: string, commit: string][] {
+  const refs = new Map([[BASELINE, state.base.commit]]);
+  for (const { candidate_id: id, event_type, payload } of facts) {
+    if (event_type !== 'trial_reserved' || id === BASELINE) continue;
+    refs.set(state.candidates.get(id)?.commit === payload.commit ? id : `_earlier/${payload.commit}`, payload.commit);
+  }
+  return [...refs];
+}
+
+function changesOf({ repo, state, facts }: Run): Promise<Stated['changes']> {
+  const gates = new Map(
+    facts.flatMap((fact) => (fact.event_type === 'gate_checked' ? [[fact.candidate_id, fact.payload]] : [])),
+  );
+  return withScratchRepository(repo, async (scratch) => {
+    const changes: Stated['changes'] = [];
+    for (const { id, parent, landed } of reportedLineage(state)) {
+      const warnings = gates.get(id)?.checks.filter(({ result }) => result !== 'pass') ?? [];
+      changes.push({
+        candidate_id: id,
+        gate_warnings: warnings.map(({ name, detail }) => `${name}: ${detail}`),
+        diff: parent && landed ? await portableDiff(scratch, parent.commit, landed.commit) : '',
+      });
+    }
+    return changes;
+  });
+}
+
+async function finishedCurves({ workspace, state }: Run): Promise<Stated['curves']> {
+  const top = reportedLineage(state).at(-1);
+  if (!top) return { candidate: [], baseline: [] };
+  const idle = { ...state, trials: new Map() };
+  return { candidate: await curvesOf(idle, workspace, top), baseline: await curvesOf(idle, workspace, state.baseline) };
+}
+
+export async function runRenderings(model: RunModel): Promise<Renderings> {
+  const document = (await loadPages()).runDocument(model);
+  return { ...(await renderingsOf(document)), 'trials.csv': csvOf(model), 'results.tex': latexOf(model) };
+}
+
+export async function buildReport(run: Run, redaction: Redaction) {
+  const { repo, workspace, config } = run;
+  const data = await fingerprintOf(workspace, run.state);
+  const [stale, [changedFile], environment, changes, curves, bundle] = await Promise.all([
+    changedInputs(repo, config, run.state),
+    changedLinks(repo, data),
+    environmentOf(repo, run.state, data),
+    changesOf(run),
+    finishedCurves(run),
+    createBundle(repo, run.state.base.commit, measuredCommits(run), redaction.secrets),
+  ]);
+  if (changedFile) stale.push(`Linked data has changed since the run, such as ${changedFile}.`);
+  const model_spend = { tokens: run.state.spend.tokens, usd: run.state.spend.usd };
+  const stated = redactAll<Stated>(
+    { version, stale, environment, model_spend, changes, curves, bundle: bundle.note },
+    redaction.text,
+  );
+  // All else is derived from the redacted record, exactly as a replay will derive it.
+  const record = redactAll(recordOf(run.state, run.facts), redaction.text);
+  const state = stateOf(record);
+  const derived = deriveFrom(state, record, model_spend);
+  const report = seal({ kind: 'run', ...stated, ...derived, record });
+  return { report, renderings: await runRenderings({ ...report, state }), bundle: bundle.bytes };
+}

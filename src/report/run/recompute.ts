@@ -1,0 +1,78 @@
+// Folds a report's record, and has the core's own rules make each decision again from the trials before it.
+import { Comparison } from '../../core/evidence/comparison';
+import { outcomeOf } from '../../core/evidence/outcome';
+import { seedOf } from '../../core/evidence/seeds';
+import { verdictOf } from '../../core/evidence/verdict';
+import type { Draft, Fact, Payload } from '../../core/facts';
+import { fold } from '../../core/fold';
+import { measureBaseline } from '../../core/rules/baseline';
+import { conclude } from '../../core/rules/confirm';
+import { nextDraw } from '../../core/rules/dispatch';
+import { armOf, candidateOf, type State } from '../../core/state';
+import { differences } from './differences';
+import { finalistOf } from './lineage';
+
+/** Seeds follow from the run's and are drawn in order, so none can have been picked, and no trial dropped. */
+function* trialProblems(state: State, subject: string, trial: Payload<'trial_reserved'>): Generator<string> {
+  const { submission_id: id, stage, draw, seed, commit } = trial;
+  const arm = armOf(state, subject);
+  if (commit !== arm.commit) yield `Trial ${id} ran ${commit}, and the commit of ${subject} is ${arm.commit}.`;
+  if (stage !== 'race' && stage !== 'confirm') return;
+  const due = seedOf(state.seed, stage, draw);
+  if (seed !== due) yield `Trial ${id} has the seed ${seed}, and the run's seed gives ${due}.`;
+  const isRepeat = state.queue.some(
+    (order) => order.subject === subject && order.stage === stage && order.draw === draw,
+  );
+  if (!isRepeat && draw !== nextDraw(state, arm, stage)) {
+    yield `Trial ${id} is out of turn: a ${stage} trial of ${subject} is missing before it, or is there twice.`;
+  }
+}
+
+/** What the rules decide in place of this fact: null if nothing, undefined if it is no decision of theirs. */
+function decisionFor(state: State, fact: Fact, comparison: Comparison): Draft['payload'] | null | undefined {
+  const among = (drafts: Draft[]) => drafts.find(({ event_type }) => event_type === fact.event_type)?.payload ?? null;
+  switch (fact.event_type) {
+    case 'baseline_frozen': {
+      const frozen = among(measureBaseline(state, fact.wall_clock_ms)) as Payload<'baseline_frozen'> | null;
+      // Its numbers are compared, not its wording.
+      return (
+        frozen && { ...frozen, reproduction: { ...frozen.reproduction, message: fact.payload.reproduction.message } }
+      );
+    }
+    case 'verdict_recorded':
+      return verdictOf(state, candidateOf(state, fact.candidate_id), comparison);
+    case 'finalist_chosen':
+    case 'confirmation_looked':
+    case 'run_finished':
+      return among(conclude(state, fact.wall_clock_ms));
+    default:
+      return undefined;
+  }
+}
+
+/** The state has the recomputed decisions. It throws if the facts are no possible run. */
+export function recompute(record: Fact[]): { state: State; problems: string[] } {
+  const state = fold(null, record[0] as Fact);
+  const problems: string[] = [];
+  let comparison = new Comparison(state);
+  for (let fact of record.slice(1)) {
+    const { candidate_id: subject, event_type } = fact;
+    if (state.outcome && event_type !== 'warning_noted' && event_type !== 'intent_applied') {
+      problems.push(`The record has ${event_type} after the verdict.`);
+    }
+    if (fact.event_type === 'trial_reserved') problems.push(...trialProblems(state, subject, fact.payload));
+    // A row of verdicts shares one estimate of the noise.
+    if (event_type !== 'verdict_recorded') comparison = new Comparison(state);
+    const decided = decisionFor(state, fact, comparison);
+    if (decided === null) problems.push(`The record has ${event_type} where its trials call for no such decision.`);
+    const payload = decided ?? (event_type === 'run_finished' ? outcomeOf(state, finalistOf(state)) : undefined);
+    if (payload) {
+      problems.push(
+        ...differences(state.candidates.has(subject) ? `${event_type}[${subject}]` : event_type, fact.payload, payload),
+      );
+      fact = { ...fact, payload } as Fact;
+    }
+    fold(state, fact);
+  }
+  return { state, problems };
+}

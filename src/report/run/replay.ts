@@ -1,0 +1,140 @@
+// Checks a run's report against its own record and against the commits.
+import { version } from '../../../package.json';
+import type { Config } from '../../config/config';
+import { type Fact, parseFact } from '../../core/facts';
+import { counted } from '../../core/format';
+import type { State } from '../../core/state';
+import { earlierRuns } from '../../engine/runs';
+import { resolveRevisions } from '../../git/repository';
+import { messageOf } from '../../system/errors';
+import { allHold, type Check, checkOf, type Findings, type ReadReport, type ReplayRequest } from '../check';
+import { BUNDLE_FILE, compareDiffs, ObjectId, portableDiff, withBundle } from '../commits';
+import { checkRenderings, parseReport } from '../files';
+import { runRenderings } from './build';
+import { differences } from './differences';
+import { deriveFrom, type RunModel, RunReport } from './model';
+import { recompute } from './recompute';
+import { rerun } from './rerun';
+import { changedInputs } from './staleness';
+
+/** No id goes to git unless it is one. */
+function parseRecord(record: unknown[]): Fact[] {
+  return record.map((value, i) => {
+    const fact = parseReport({ parse: parseFact }, value, `record.${i}`);
+    const { payload } = fact;
+    const revision = 'base' in payload ? payload.base : payload;
+    if ('commit' in revision) parseReport(ObjectId, revision.commit, `record.${i}.commit`);
+    return fact;
+  });
+}
+
+function checkCommits(repo: string, directory: string, model: RunModel): Promise<Check> {
+  const { state, bundle, lineage, changes } = model;
+  const measured = [...state.candidates.values()].filter(({ trial_commits }) => trial_commits.length > 0);
+  const claims = [
+    { id: 'the baseline', ...state.base, ran: state.base.commit },
+    ...measured.map(({ id, landed, commit }) => ({ id, commit: '', tree: '', ...landed, ran: commit })),
+  ];
+  return withBundle(repo, directory, bundle, async (scratch, ofBundle) => {
+    const [problems, warnings] = [[...ofBundle], []] as [string[], string[]];
+    const revisions = await resolveRevisions(
+      scratch,
+      claims.map(({ commit }) => commit),
+    );
+    const [found, withheld] = [new Set<string>(), new Set(bundle.withheld_commits)];
+    for (const [i, { id, commit, tree, ran }] of claims.entries()) {
+      const actual = revisions[i];
+      if (actual) found.add(commit);
+      if (ran !== commit) problems.push(`The trials of ${id} ran ${ran}, and its commit is ${commit}.`);
+      if (actual && actual.tree !== tree)
+        problems.push(`The tree of ${id} is ${actual.tree}, and the report says ${tree}.`);
+      if (!actual && !withheld.has(commit) && ofBundle.length === 0) {
+        problems.push(
+          `The commit of ${id}, ${commit}, is neither in this clone nor in a ${BUNDLE_FILE} beside the report.`,
+        );
+      }
+    }
+    const unchecked = claims.filter(({ commit }) => withheld.has(commit) && !found.has(commit)).length;
+    if (unchecked > 0)
+      warnings.push(`Not checked: ${counted(unchecked, 'commit')} left out of the bundle to keep a secret.`);
+
+    let compared = 0;
+    if (changes.length !== lineage.length)
+      problems.push(`There are ${counted(changes.length, 'diff')} for ${counted(lineage.length, 'change')}.`);
+    for (const [i, { candidate_id: id, commit, parent_commit }] of lineage.entries()) {
+      const previous = lineage[i - 1]?.commit ?? state.base.commit;
+      if (parent_commit !== previous)
+        problems.push(`${id} is said to start from ${parent_commit}, not from ${previous}.`);
+      if (!found.has(commit) || !found.has(previous)) {
+        (withheld.has(commit) ? warnings : problems).push(`The diff of ${id} could not be checked without its commit.`);
+        continue;
+      }
+      const { difference, redacted } = compareDiffs(
+        changes[i]?.diff ?? '',
+        await portableDiff(scratch, previous, commit),
+      );
+      if (difference) problems.push(`The diff of ${id} was changed: ${difference}.`);
+      if (redacted > 0)
+        warnings.push(`The diff of ${id} hides part of ${counted(redacted, 'line')}. The commit has them whole.`);
+      compared++;
+    }
+    return checkOf(
+      'commits',
+      problems,
+      `The report agrees with ${counted(found.size, 'commit')} and ${counted(compared, 'diff')}.`,
+      warnings,
+    );
+  });
+}
+
+async function checkStaleness(repo: string, config: Config | undefined, model: RunModel): Promise<Check[]> {
+  const { state } = model;
+  const now = state.outcome ? undefined : (await earlierRuns(repo, '')).find(({ run_id }) => run_id === state.run_id);
+  const hasMoved = now && (now.outcome !== null || now.spend.trials > state.spend.trials);
+  const reasons = new Set([
+    ...model.stale,
+    ...(hasMoved ? ['The run has gone on since the report was written.'] : []),
+    ...(await changedInputs(repo, config, state)),
+  ]);
+  return reasons.size > 0 ? [{ name: 'stale', result: 'warn', details: [...reasons] }] : [];
+}
+
+function verdictText({ outcome, spend }: State): string {
+  const verdict = outcome
+    ? [outcome.verdict, outcome.reason ?? []].flat().join(', ')
+    : 'none yet, since the run is not finished';
+  return `Recomputed from ${counted(spend.trials, 'trial')}: ${verdict}.`;
+}
+
+export async function replayRun({ directory, report }: ReadReport, request: ReplayRequest): Promise<Findings> {
+  const { record: unread, ...stated } = parseReport(RunReport, report);
+  const record = parseRecord(unread);
+  let recomputed: ReturnType<typeof recompute>;
+  try {
+    recomputed = recompute(record);
+  } catch (error) {
+    return {
+      verdict: null,
+      checks: [checkOf('verdict', [`The record is that of no possible run. ${messageOf(error)}`], '')],
+    };
+  }
+  const { state, problems } = recomputed;
+  const derived = deriveFrom(state, record, stated.model_spend);
+  const model = { ...stated, ...derived, state };
+  // The trials come first: a changed one is the cause, and the rest are its effects.
+  const { trials, ...summaries } = derived;
+  const compare = (parts: object) =>
+    Object.entries(parts).flatMap(([key, part]) => [...differences(key, report[key], part)]);
+  const checks = [
+    checkOf('numbers', compare({ trials, ...summaries }), 'Every trial, mean and interval follows from the record.'),
+    checkOf('verdict', problems, verdictText(state)),
+    await checkCommits(request.repo, directory, model),
+  ];
+  if (allHold(checks))
+    checks.push(await checkRenderings(directory, await runRenderings(model), stated.version === version));
+  checks.push(...(await checkStaleness(request.repo, request.config, model)));
+  const verdict = state.outcome?.verdict ?? null;
+  if (!request.rerun || !allHold(checks)) return { verdict, checks };
+  const { check, outcome } = await rerun(request.repo, directory, model, request.rerun);
+  return { verdict, checks: [...checks, check], rerun: outcome };
+}
