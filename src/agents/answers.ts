@@ -1,6 +1,7 @@
 // The shape of each call site's answer. Long text is clipped so that the answer fits in a fact.
 import * as z from 'zod';
 import { clip } from '../core/format';
+import { ReviewVerdict } from '../core/requests/facts';
 
 const text = (length: number) =>
   z
@@ -41,5 +42,7 @@ export const ANSWERS = {
     next_round_focus: list(text(300)),
   }),
 };
+
+export const REVIEW_ANSWER = z.object({ verdict: ReviewVerdict, reason: text(1000).min(1) });
 
 export type Answer<Site extends keyof typeof ANSWERS> = z.infer<(typeof ANSWERS)[Site]>;

@@ -13,8 +13,13 @@ export interface CallRecord extends Question {
   partial_patch?: Artifact;
 }
 
+/** Names a call in the audit. */
+export function auditId({ call_site, subject, ref }: Pick<Question, 'call_site' | 'subject' | 'ref'>): string {
+  return call_site === 'approve' ? `${call_site}/${subject}` : callId({ call_site, subject, ref });
+}
+
 export function fileCall(workspace: string, record: CallRecord): Promise<Artifact> {
-  return writeArtifact(workspace, `model_call/${callId(record)}.json`, JSON.stringify(record, null, 1));
+  return writeArtifact(workspace, `model_call/${auditId(record)}.json`, JSON.stringify(record, null, 1));
 }
 
 export async function readCall(workspace: string, artifact: Artifact): Promise<CallRecord> {

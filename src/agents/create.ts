@@ -6,6 +6,7 @@ import type { Supervisor } from '../supervisor/client';
 import { declareSecret, type Redact, redactor } from '../system/secrets';
 import type { Agent } from './agent';
 import { ChatAgent } from './chat/agent';
+import { classifierChat } from './chat/classifier';
 import { editorChat } from './chat/editor';
 import { openaiChat } from './chat/openai';
 import { CliAgent } from './cli/agent';
@@ -45,15 +46,28 @@ function writerOf(implementer: AgentConfig, model: AgentConfig): AgentConfig {
   };
 }
 
+function agentsOf({ implementer, model, reviewer }: Config): AgentConfig[] {
+  return [implementer, model, reviewer].flatMap((agent) => (agent && agent.kind !== 'classifier' ? [agent] : []));
+}
+
+/** Masks the secrets of the environment and of the config. `stored` are the editor's keys. */
+export function configRedactor(config: Config | undefined, stored: Record<string, string> = {}): Redact {
+  for (const name of Object.keys(stored)) declareSecret(name);
+  return redactor(
+    process.env,
+    stored,
+    ...(config ? [config.secretEnv, ...agentsOf(config).map(({ env }) => env)] : []),
+  );
+}
+
 export async function createAgents(config: Config, { repo, surface, supervisor, host }: Surroundings): Promise<Agents> {
-  const { implementer, model, secretEnv } = config;
+  const { implementer, model } = config;
   const secrets = (await host.secrets?.()) ?? {};
-  for (const name of Object.keys(secrets)) declareSecret(name);
-  for (const agent of [implementer, model]) {
-    const name = agent?.kind === 'codex' && (await readCodexSettings(environmentOf(agent, secrets))).provider?.env_key;
+  for (const agent of agentsOf(config)) {
+    const name = agent.kind === 'codex' && (await readCodexSettings(environmentOf(agent, secrets))).provider?.env_key;
     if (name) declareSecret(name);
   }
-  const redact = redactor(process.env, secrets, secretEnv, implementer?.env ?? {}, model?.env ?? {});
+  const redact = configRedactor(config, secrets);
 
   const create = (agent: AgentConfig): Agent => {
     const env = environmentOf(agent, secrets);
@@ -71,4 +85,15 @@ export async function createAgents(config: Config, { repo, surface, supervisor, 
     }
   };
   return { implementer: implementer && create(implementer), model: model && create(model), redact };
+}
+
+export async function createReviewer(
+  config: Config,
+  around: Omit<Surroundings, 'surface'> & { redact: Redact },
+): Promise<Agent> {
+  const { reviewer } = config;
+  if (!reviewer) throw new Error('The config no longer has approvals.reviewer.');
+  if (reviewer.kind === 'classifier') return new ChatAgent(classifierChat(reviewer), reviewer, around.redact);
+  const { model } = await createAgents({ ...config, implementer: null, model: reviewer }, { ...around, surface: null });
+  return model as Agent;
 }

@@ -2,6 +2,7 @@
 import { Comparison, signOf, summarise } from '../core/evidence/comparison';
 import { BASELINE } from '../core/facts';
 import { clip } from '../core/format';
+import { placesToPlan } from '../core/rules/proposals';
 import type { Settings, Values } from '../core/settings';
 import { type Arm, armOf, type Candidate, candidateOf, type Round, type State } from '../core/state';
 import { splitIn } from '../setup/names';
@@ -116,7 +117,7 @@ export function roundFacts(state: State, round: Round, priors: unknown): object 
   return {
     round: round.round,
     max_rounds: settings.stop.max_rounds,
-    candidates_per_round: settings.rounds.candidates_per_round,
+    candidates_per_round: Math.max(1, placesToPlan(state, round.round)),
     metric_contract: contractOf(settings),
     baseline: observed(state, state.baseline),
     frontier: {

@@ -105,3 +105,13 @@ export function readAnswer<Shape extends z.ZodObject>(
   const issues = parsed.error.issues.slice(0, 5).map(({ path, message }) => `${path.join('.')}: ${message}`);
   return { error: `The answer has the wrong shape. ${issues.join('; ')}` };
 }
+
+/** For an answer that grants something: a second one may be a quotation of whoever asked, so neither counts. */
+export function readSoleAnswer<Shape extends z.ZodObject>(
+  text: string,
+  shape: Shape,
+): ReturnType<typeof readAnswer<Shape>> {
+  return new Set(objectsIn(text)).size > 1
+    ? { error: 'The reply holds more than one JSON object.' }
+    : readAnswer(text, shape);
+}

@@ -9,6 +9,7 @@ import { treeRow } from '../views/tree';
 import { inert, oneLine, say, styled } from './output';
 import { pauseText, reproductionText, warningText } from './text/conclusion';
 import { outcomeText } from './text/lineage';
+import { trippedText } from './text/requests';
 import { decisionText, stageText, statusText, waitingText } from './text/status';
 
 const REDRAW_MS = 100;
@@ -82,6 +83,7 @@ export class Progress {
     this.round = Math.max(0, state.rounds.length - 1);
     if (overview.phase === 'CONFIRM' && conclusion.finalist) this.tell(styled('bold', stageText(overview)));
     for (const text of [...overview.waiting.map(waitingText), ...overview.decisions.map(decisionText)]) this.tell(text);
+    this.tell(state.reviewer.tripped && trippedText(state.reviewer.tripped));
     if (this.tellsPauses) this.tell(pauseText(conclusion));
     this.live?.(`\n${statusText(overview)}`);
   }

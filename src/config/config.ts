@@ -16,6 +16,15 @@ export interface AgentConfig {
   prices?: { input: number; output: number; cached_input?: number };
 }
 
+export interface ClassifierConfig {
+  kind: 'classifier';
+  url: string;
+  min_confidence: number;
+  timeout_ms: number;
+}
+
+export type ReviewerConfig = AgentConfig | ClassifierConfig;
+
 /** Where the config is, and what its relative paths start from. */
 export interface ConfigLocation {
   file: string;
@@ -32,6 +41,7 @@ export interface Config extends ConfigLocation {
   intervalMs: number;
   implementer: AgentConfig | null;
   model: AgentConfig | null;
+  reviewer: ReviewerConfig | null;
   /** Passed to the planner as written. */
   priors: unknown;
   /** The pack's prompts; null for Reprise's own. */

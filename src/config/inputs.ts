@@ -5,6 +5,7 @@ import type { Layers } from './layers';
 import { findPack, openPack, type Pack } from './pack';
 import { ConfigInput, DeterministicInput } from './schema';
 import { type ImplementerInput, type ModelInput, readAgents } from './sections/agents';
+import { type ApprovalsInput, readApprovals } from './sections/approvals';
 import { type ExecutorInput, readExecutor } from './sections/executor';
 import { type MetricsInput, readMetrics } from './sections/metrics';
 import { PriorsInput } from './sections/priors';
@@ -17,6 +18,7 @@ interface Sections {
   surface: SurfaceInput | undefined;
   implementer: ImplementerInput | undefined;
   model: ModelInput | undefined;
+  approvals: ApprovalsInput | undefined;
   run: RunInput;
 }
 
@@ -66,11 +68,13 @@ export async function readInputs(layers: Layers, launchDir: string, files: Confi
   readShape(ConfigInput.shape.priors, at('priors'));
 
   const run = readRun(at, metrics);
+  const agents = readAgents(at, run.budget?.usd_limit);
   const sections: Draft<Sections> = {
     metrics,
     executor,
     surface,
-    ...readAgents(at, run.budget?.usd_limit),
+    ...agents,
+    approvals: readApprovals(at('approvals'), agents.model !== undefined, run.budget?.usd_limit),
     run,
   };
   if (files.problems.length > 0) return undefined;

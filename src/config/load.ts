@@ -9,6 +9,7 @@ import type { Pack } from './pack';
 import { contains, resolveWritten } from './paths';
 import { ConfigError } from './problems';
 import { DEFAULT_IMPLEMENTER_SLOTS, resolveAgent } from './sections/agents';
+import { resolveApprovals } from './sections/approvals';
 import { resolveExecutor } from './sections/executor';
 import { resolveMetrics } from './sections/metrics';
 import { metricWarnings, resolveRun } from './sections/run';
@@ -28,6 +29,7 @@ export async function loadConfig(location: ConfigLocation): Promise<Config> {
   const { executor, secretEnv } = resolveExecutor(inputs.executor, run.poll);
   const implementer = resolveAgent(inputs.implementer, location.launchDir);
   const model = resolveAgent(inputs.model, location.launchDir);
+  const { approvals, reviewer } = resolveApprovals(inputs.approvals, model, location.launchDir);
   // Parsing drops the remarks, so that editing one never counts as a change of settings.
   const settings = Settings.parse({
     ...resolveRun(run, metrics),
@@ -36,6 +38,7 @@ export async function loadConfig(location: ConfigLocation): Promise<Config> {
     executor,
     candidate: { kind: implementer?.kind ?? null, slots: inputs.implementer?.slots ?? DEFAULT_IMPLEMENTER_SLOTS },
     model: { kind: model?.kind ?? null },
+    ...(approvals && { approvals }),
   } satisfies Settings);
   checkSize(settings, inputs);
   if (files.problems.length > 0) throw new ConfigError(files.problems);
@@ -50,6 +53,7 @@ export async function loadConfig(location: ConfigLocation): Promise<Config> {
     intervalMs: run.interval_ms,
     implementer,
     model,
+    reviewer,
     priors: inputs.priors ?? null,
     promptsDir: pack?.promptsDir ?? null,
     packetCharacters: run.injection.ranked.max_characters || Number.POSITIVE_INFINITY,

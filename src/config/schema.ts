@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { ImplementerInput, ModelInput } from './sections/agents';
+import { ApprovalsInput } from './sections/approvals';
 import { ExecutorInput } from './sections/executor';
 import { MetricsInput } from './sections/metrics';
 import { PriorsInput } from './sections/priors';
@@ -21,5 +22,6 @@ export const ConfigInput = z.strictObject({
   priors: PriorsInput.partial().optional().describe('What the planner should know before the first round.'),
   candidate: ImplementerInput.optional(),
   model: ModelInput.optional(),
+  approvals: ApprovalsInput.optional(),
   ...RunInput.shape,
 });

@@ -11,11 +11,12 @@ export class Inbox {
 
   constructor(private readonly writer: Writer) {}
 
-  /** Records an answer to each new intent, and returns those that were well formed. */
+  /** Records an answer to each new intent, and returns those that a person made or approved, or that needed no approval. */
   async consume(state: State, resolveRefs: (intents: Intent[]) => Promise<Map<Intent, Ref>>): Promise<Intent[]> {
     this.pending = await pendingIntents(this.writer.workspace);
     const fresh = this.pending.filter(({ id }) => !state.intents.has(id) && !state.held.has(id));
     const intents = fresh.flatMap(({ intent }): Intent[] => ('error' in intent ? [] : [intent]));
+    const wasHeld = new Map(state.held);
     const refs = await resolveRefs(intents);
     for (const { id, kind, intent } of fresh) {
       const nowMs = Date.now();
@@ -23,7 +24,9 @@ export class Inbox {
         this.writer.record(consumeIntent(state, intent, refs.get(intent) ?? null, nowMs), nowMs);
       else if (!intent.mayBeUnfinished) this.writer.record([refuseIntent(id, kind, intent.error)], nowMs);
     }
-    return intents;
+    return intents
+      .flatMap((intent) => (intent.kind === 'approval' ? (wasHeld.get(intent.target)?.intent ?? []) : intent))
+      .filter(({ intent_id, requested_by }) => !requested_by || state.intents.get(intent_id)?.status === 'applied');
   }
 
   /** Call it once the answers are durable. */

@@ -38,7 +38,7 @@ export function describeIssues(error: z.ZodError): string {
     .join('; ');
 }
 
-async function readPending(workspace: string, id: string): Promise<PendingIntent | undefined> {
+export async function readPending(workspace: string, id: string): Promise<PendingIntent | undefined> {
   const file = pendingFile(workspace, id);
   const stats = await ifExists(stat(file));
   if (!stats?.isFile()) return undefined;

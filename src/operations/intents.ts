@@ -1,11 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
+import type { Ref } from '../core/facts';
 import { Intent } from '../core/intent';
+import { expireHeld } from '../core/rules/intents';
 import type { State } from '../core/state';
+import { repositoryOf } from '../engine/basis';
 import { Housekeeping } from '../engine/housekeeping';
 import { Inbox } from '../engine/inbox';
 import { answeredFile, describeIssues, pendingFile, pendingIntents } from '../engine/intentFiles';
+import { resolveRefs } from '../engine/refs';
 import { createWorkspace } from '../engine/runs';
 import type { RunSource } from '../store/history';
 import { lockHolder, WorkspaceLockedError } from '../store/lock';
@@ -13,8 +17,11 @@ import { openReader, type Reader } from '../store/reader';
 import { openWriter } from '../store/writer';
 import { hasCode, ifExists, UsageError } from '../system/errors';
 import { createAtomic } from '../system/files';
+import { type Place, requireConfig } from './workspace';
 
 const ANSWER_MS = 2000;
+/** An engine that is starting, or has no watcher, is slow to see an intent. */
+const SECURED_MS = 15_000;
 
 export interface IntentRow {
   intent_id: string;
@@ -49,19 +56,48 @@ export async function placeIntent(
 /** No engine will tick for a finished run again, and an experience must reach the next run. */
 async function answerIfFinished(workspace: string): Promise<void> {
   if ((await lockHolder(workspace)) || !(await openReader(workspace)).state?.outcome) return;
+  await answerUnattended(workspace, async () => new Map());
+}
+
+/** Records the answers to the intents as an engine would, and starts nothing. */
+async function answerUnattended(
+  workspace: string,
+  refsOf: (state: State, intents: Intent[]) => Promise<Map<Intent, Ref>>,
+): Promise<void> {
   const writer = await openWriter(workspace).catch((error) => {
     if (!(error instanceof WorkspaceLockedError)) throw error;
   });
   if (!writer) return;
   try {
     const [state, inbox] = [writer.state as State, new Inbox(writer)];
-    await inbox.consume(state, async () => new Map());
+    await inbox.consume(state, (intents) => refsOf(state, intents));
+    const nowMs = Date.now();
+    for (let due = expireHeld(state, nowMs); due.length > 0; due = expireHeld(state, nowMs)) writer.record(due, nowMs);
     await writer.commit();
     await new Housekeeping().writeExperiences(workspace, state);
     await inbox.fileAnswered(state);
   } finally {
     await writer.close();
   }
+}
+
+/** As `awaitIntent`, for a run that has started; but where no engine is running, it records the answer itself. */
+export async function secureAnswer(
+  reader: Reader,
+  intentId: string,
+  place: Place,
+): Promise<ReturnType<typeof intentOutcome>> {
+  const { workspace } = reader;
+  const refsOf = async (state: State, intents: Intent[]) =>
+    intents.some((intent) => 'ref' in intent)
+      ? resolveRefs(await repositoryOf(workspace, await requireConfig(place), state.settings), state.run_id, intents)
+      : new Map();
+  for (const deadlineMs = Date.now() + SECURED_MS; Date.now() < deadlineMs; await setTimeout(20)) {
+    if (!(await lockHolder(workspace))) await answerUnattended(workspace, refsOf);
+    await reader.refresh();
+    if (intentOutcome(reader, intentId)) break;
+  }
+  return intentOutcome(reader, intentId);
 }
 
 export function intentOutcome(

@@ -3,13 +3,14 @@ import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { coalesce } from '../../webview/coalesce';
 import type { HostState } from '../../webview/contract';
+import { startCards } from '../operations/starts';
 import { findWorkspace, type Place } from '../operations/workspace';
 import type { RunSource } from '../store/history';
 import { lockHolder } from '../store/lock';
 import { openReader, type Reader } from '../store/reader';
 import { messageOf } from '../system/errors';
 
-// Neither a killed engine nor a new run writes to the workspace that is watched.
+// Neither a killed engine, a new run nor a request for one writes to the workspace that is watched.
 const POLL_MS = 1000;
 // Facts come in bursts; the first shows at once, and the rest of a burst together.
 const BURST_MS = 100;
@@ -67,11 +68,15 @@ export class NewestRun {
     };
   }
 
-  private async look(): Promise<{ run: HostState['run']; version: number | string }> {
+  private async look(): Promise<{ run: HostState['run']; version: string }> {
     const shown = (workspace: string, attended: boolean) => ({ workspace, name: basename(workspace), attended });
     try {
       const { workspace, state, cursor } = await this.source();
-      return { run: state && shown(workspace, (await lockHolder(workspace)) !== undefined), version: cursor };
+      const held = (await startCards(this.place)).filter(({ status }) => status === 'held').map(({ id }) => id);
+      return {
+        run: state && shown(workspace, (await lockHolder(workspace)) !== undefined),
+        version: [cursor, ...held].join(),
+      };
     } catch (error) {
       // The page then asks for a view, and is told what is wrong.
       return { run: shown(this.workspace ?? this.place.cwd, false), version: messageOf(error) };

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { HostState } from '../../webview/contract';
+import { startCards } from '../operations/starts';
 import type { Place } from '../operations/workspace';
 import { DamageError } from '../store/format';
 import { messageOf, UsageError } from '../system/errors';
@@ -82,7 +83,11 @@ export async function serve(place: Place, cliOptions = ''): Promise<Served> {
     const name = pathname.startsWith(API) ? pathname.slice(API.length) : '';
     if (name === 'events') return streamEvents(response);
     if (!VIEWS.has(name)) return refuse(404, `The views under ${API} are ${[...VIEWS].join(', ')}.`);
-    send(response, 200, json(await answer(await newest.source(), queryOf(name, searchParams))));
+    send(
+      response,
+      200,
+      json(await answer(await newest.source(), queryOf(name, searchParams), () => startCards(place))),
+    );
   }
 
   const server = createServer((request, response) => {

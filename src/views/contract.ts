@@ -1,6 +1,7 @@
 // The JSON that every surface shows. Types only, so that the webview can import it.
 import type {
   CallSite,
+  Cost,
   Fact,
   Gain,
   Hypothesis,
@@ -12,6 +13,10 @@ import type {
   Stop,
   Summary,
 } from '../core/facts';
+import type { Request } from '../core/intent';
+import type { Decider, ReviewVerdict } from '../core/requests/facts';
+import type { Requester } from '../core/requests/requester';
+import type { Allowance } from '../core/requests/settings';
 import type { Direction, Values } from '../core/settings';
 import type { CandidatePhase, RunPhase } from '../core/state';
 
@@ -176,6 +181,65 @@ export interface Frontier {
   points: { candidate_id: string; on_frontier: boolean; means: (number | null)[] }[];
 }
 
+/** What a request to start would run. Paths start at the launch directory, and secrets are masked. */
+export interface StartDetails {
+  workspace: string;
+  /** The run has begun already. */
+  resumes: boolean;
+  commit: string;
+  refs: { name: string; commit: string }[];
+  config_file: string;
+  /** Approving writes the config. */
+  writes_config: boolean;
+  /** What a trial runs. */
+  command: string[];
+  /** All that the run takes from the config, its `config_file` and its pack, as JSON. */
+  config: string;
+  /** What an automatic reviewer could add to the cost, in words. */
+  reviewer: string | null;
+  /** Which changes the commit lacks, in words. */
+  uncommitted: string | null;
+}
+
+/** A request that an agent made, or that was held. `what`, `why` and `fields` hold the agent's own text. */
+export interface RequestCard {
+  id: string;
+  kind: Request['kind'] | 'start';
+  status: 'held' | 'applied' | 'refused';
+  what: string;
+  /** The intent's own, such as `candidate_id`. */
+  fields: Record<string, unknown>;
+  why: string | null;
+  /** Null for a person's own. */
+  requested_by: Requester | null;
+  asked_at_ms: number;
+  /** The most for a grant, a resume or a start, and an estimate for a proposal. */
+  cost: { amounts: Partial<Cost>; text: string };
+  /** Only while it is held. */
+  deadline: { at_ms: number; applies: boolean } | null;
+  review: { verdict: ReviewVerdict; reason: string } | null;
+  /** The reviewer answers it next, if an engine is running. */
+  under_review: boolean;
+  /** Null for one that needed no approval, or is still held. */
+  decided_by: Decider | null;
+  refusal: string | null;
+  /** What the person can answer now. On a request that the reviewer answered, that overrides it. */
+  choices: ('approve' | 'refuse')[];
+  /** The command that refuses it, or overrides the reviewer. */
+  disagree: string | null;
+  start: StartDetails | null;
+}
+
+export interface Requests {
+  /** Oldest first, and whole. */
+  held: RequestCard[];
+  /** Newest first, and paged. */
+  answered: RequestCard[];
+  total_answered: number;
+  /** Null when there is none. `tripped` says why it has stopped answering. */
+  reviewer: { kind: string; limits: Allowance; allowed: Allowance; tripped: string | null } | null;
+}
+
 export interface Overview {
   conclusion: Conclusion;
   phase: RunPhase;
@@ -203,6 +267,8 @@ export interface Overview {
     id: string;
     text: string;
     deadline?: { at_ms: number; applies: boolean };
+    /** Of an approval. */
+    card?: RequestCard;
   }[];
 }
 
@@ -317,6 +383,7 @@ export interface Views {
   race: Race;
   rounds: Rounds;
   calls: Calls;
+  requests: Requests;
   candidate: CandidateDetail;
   call: CallDetail;
 }

@@ -3,11 +3,13 @@ import { fieldOf, valuesOf } from '../core/evidence/comparison';
 import { bestOf } from '../core/evidence/race';
 import { sampleOf } from '../core/evidence/statistics';
 import { statementOf } from '../core/intent';
+import type { RequestRecord } from '../core/requests/state';
 import { isWanted, retryAtMs } from '../core/rules/calls';
 import { anchorOf, type State } from '../core/state';
 import { conclusionOf } from './conclusion';
 import type { Overview } from './contract';
 import { forecastOf } from './forecast';
+import { cardOf } from './requests';
 
 function leaderOf(state: State): Overview['leader'] {
   const id =
@@ -23,12 +25,13 @@ function leaderOf(state: State): Overview['leader'] {
 }
 
 function decisionsOf(state: State): Overview['decisions'] {
-  const decisions: Overview['decisions'] = Array.from(state.held, ([id, { intent, expires_at_ms }]) => ({
-    kind: 'approval',
-    id,
-    text: intent.kind === 'proposal' ? statementOf(intent) : intent.kind,
-    deadline: { at_ms: expires_at_ms, applies: intent.kind === 'proposal' && intent.on_timeout === 'apply' },
-  }));
+  const decisions = [...state.held.keys()].flatMap((id): Overview['decisions'] => {
+    const request = state.requests.get(id) as RequestRecord;
+    const { intent } = request;
+    const card = cardOf(state, request);
+    const text = intent.kind === 'proposal' ? statementOf(intent) : card.what;
+    return card.deadline ? [{ kind: 'approval', id, text, deadline: card.deadline, card }] : [];
+  });
   const suggested = state.candidates.get(state.suggested_anchor?.candidate_id ?? '');
   return suggested
     ? [...decisions, { kind: 'anchor', id: suggested.id, text: suggested.hypothesis.statement }]

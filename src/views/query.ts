@@ -22,6 +22,7 @@ export const Query = z.discriminatedUnion('view', [
   Paging.extend({ view: z.literal('tree') }),
   Paging.extend({ view: z.literal('race') }),
   Paging.extend({ view: z.literal('rounds'), per_round: count.optional() }),
+  Paging.extend({ view: z.literal('requests') }),
   CallFilter.extend({ view: z.literal('calls') }),
   z.object({ view: z.literal('candidate'), id: z.string().min(1) }),
   z.object({ view: z.literal('call'), id: z.string().min(1) }),

@@ -6,10 +6,11 @@ import { findCalls } from './callSearch';
 import { callOf, callsOf } from './calls';
 import { candidateDetailOf } from './candidate';
 import { conclusionOf } from './conclusion';
-import type { Envelope, Views } from './contract';
+import type { Envelope, RequestCard, Views } from './contract';
 import { overviewOf } from './overview';
 import { Query } from './query';
 import { frontierOf, raceOf, trendOf } from './race';
+import { requestsOf } from './requests';
 import { roundsOf } from './rounds';
 import { treeOf } from './tree';
 
@@ -41,7 +42,7 @@ export async function view<Name extends ViewName>(
 
 type Data = Views[keyof Views];
 
-function dataOf(state: State, workspace: string, query: Query): Data | Promise<Data> {
+function dataOf(state: State, workspace: string, query: Exclude<Query, { view: 'requests' }>): Data | Promise<Data> {
   switch (query.view) {
     case 'overview':
     case 'conclusion':
@@ -63,13 +64,23 @@ function dataOf(state: State, workspace: string, query: Query): Data | Promise<D
   }
 }
 
-/** The reply to a query. It comes from a page, so it is checked, whatever its type says. */
-export async function answer<Q extends Query>(source: RunSource, query: Q): Promise<Envelope<Views[Q['view']]>> {
+/**
+ * The reply to a query. It comes from a page, so it is checked, whatever its type says. `starts` gives the `requests`
+ * view the requests to start a run, which is why that view has data before the first fact.
+ */
+export async function answer<Q extends Query>(
+  source: RunSource,
+  query: Q,
+  starts?: () => Promise<RequestCard[]>,
+): Promise<Envelope<Views[Q['view']]>> {
   const { data: checked, error } = Query.safeParse(query);
   if (error) throw new UsageError(error.issues.map(({ path, message }) => `${path.join('.')}: ${message}`).join('; '));
   const { workspace, state, cursor } = source;
-  const data = state && ((await dataOf(state, workspace, checked)) as Views[Q['view']]);
-  return envelope({ workspace, state, cursor }, checked.view, data);
+  const data =
+    checked.view === 'requests'
+      ? requestsOf(state, (await starts?.()) ?? [], checked, Date.now())
+      : state && (await dataOf(state, workspace, checked));
+  return envelope({ workspace, state, cursor }, checked.view, data as Views[Q['view']] | null);
 }
 
 /** The views that come out differently when every fact is replayed; `state` if only something behind them does. */

@@ -36,7 +36,7 @@ function cancellerOf(directory: string): AbortController {
 export class ChatAgent implements Agent {
   constructor(
     private readonly chat: Chat,
-    private readonly config: AgentConfig,
+    private readonly config: Pick<AgentConfig, 'prices' | 'timeout_ms'>,
     private readonly redact: Redact,
   ) {}
 

@@ -42,8 +42,8 @@ export function waitingText({ call_site, subject, until_ms, message }: Overview[
 }
 
 export function decisionText({ kind, id, text }: Overview['decisions'][number]): string {
-  const command = kind === 'anchor' ? `anchor --candidate-id ${id}` : `approval --target ${id} --decision approve`;
-  return `For you to decide: ${clip(oneLine(text), 100)} ("reprise intents place ${command}")`;
+  const command = kind === 'anchor' ? `place anchor --candidate-id ${id}` : `show ${id}`;
+  return `For you to decide: ${clip(oneLine(text), 100)} ("reprise intents ${command}")`;
 }
 
 export function statusText(overview: Overview): string {

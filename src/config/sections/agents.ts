@@ -76,36 +76,39 @@ export function readAgents(
   const section = readShape(ModelInput.optional(), at('model'));
   const model = hasModel ? section : undefined;
 
-  for (const [kind, place, { shape }] of [
-    [implementer?.kind, at('candidate'), ImplementerInput],
-    [model?.kind, at('model'), ModelInput],
-  ] as const) {
-    if (!kind) continue;
-    if (kind === 'command') requireKey(place.at('command'), `is required. ${shape.command.description}`);
-    if (kind === 'openai') requireKey(place.at('model'), `is required. ${shape.model.description}`);
-    for (const key of UNUSED[kind] ?? []) {
-      if (place.at(key).given) place.at(key).report('conflict', `is not used by the kind "${kind}"`);
-    }
-    if (usdLimit > 0 && ['codex', 'dsh', 'openai', 'editor'].includes(kind)) {
-      const example = '{"input": 1.25, "output": 10}, in US dollars per million tokens';
-      requireKey(
-        place.at('prices'),
-        `is required with budget.usd_limit, as "${kind}" reports no cost; write ${example}`,
-      );
-    }
-  }
-  if (model?.base_url && model.kind && model.kind !== 'openai') {
-    at('model').at('base_url').report('conflict', 'is for the kind "openai" alone');
-  }
+  checkAgentKeys(implementer, at('candidate'), ImplementerInput, usdLimit);
+  checkAgentKeys(model, at('model'), ModelInput, usdLimit);
   if (implementer?.kind === 'model' && !hasModel) {
     at('model').report('missing', 'is required, since it writes the edits when candidate.kind is "model"');
   }
   if (implementer?.kind === 'model' && implementer.model && implementer.model !== model?.model && model?.prices) {
     requireKey(at('candidate').at('prices'), 'is required, since model.prices are those of another model');
   }
-  // Before the executor's section is resolved, whose variables are recorded unless they are secrets.
-  for (const name of [implementer?.key_env, model?.key_env]) if (name) declareSecret(name);
   return { implementer, model };
+}
+
+export function checkAgentKeys(
+  input: Draft<ImplementerInput | ModelInput>,
+  place: Place,
+  { shape }: typeof ImplementerInput | typeof ModelInput,
+  usdLimit: number,
+): void {
+  // Before the executor's section is resolved, whose variables are recorded unless they are secrets.
+  if (input?.key_env) declareSecret(input.key_env);
+  if (!input?.kind) return;
+  const { kind } = input;
+  if (kind === 'command') requireKey(place.at('command'), `is required. ${shape.command.description}`);
+  if (kind === 'openai') requireKey(place.at('model'), `is required. ${shape.model.description}`);
+  for (const key of UNUSED[kind] ?? []) {
+    if (place.at(key).given) place.at(key).report('conflict', `is not used by the kind "${kind}"`);
+  }
+  if (usdLimit > 0 && ['codex', 'dsh', 'openai', 'editor'].includes(kind)) {
+    const example = '{"input": 1.25, "output": 10}, in US dollars per million tokens';
+    requireKey(place.at('prices'), `is required with budget.usd_limit, as "${kind}" reports no cost; write ${example}`);
+  }
+  if ('base_url' in input && input.base_url && kind !== 'openai') {
+    place.at('base_url').report('conflict', 'is for the kind "openai" alone');
+  }
 }
 
 function requireKey(place: Place, message: string): void {

@@ -1,117 +1,128 @@
-// What each intent does, or why it is refused.
-import { LIMIT_KEYS, limitOf, RESOURCES } from '../budget';
-import { Comparison } from '../evidence/comparison';
-import { BASELINE, type Cost, type Draft, draft, type Payload, type Ref, WORKSPACE } from '../facts';
+// Whether an intent is applied, held or refused, and how a held one is answered.
+import { type Draft, draft, type Payload, type Ref, WORKSPACE } from '../facts';
 import { clip } from '../format';
-import type { Intent, IntentOf } from '../intent';
-import { hasEnded, type State } from '../state';
-import { propose } from './proposals';
-import { moveAnchor } from './rounds';
-import { pause, type Rule, reject } from './rule';
-import { stopFor } from './stop';
+import { type Intent, type IntentOf, isRequest, type Request } from '../intent';
+import type { Decider } from '../requests/facts';
+import { FINISHED, type Outcome, outcomeOf, undoingOf } from '../requests/outcome';
+import { deadlineMs, needsApproval, refusalOfAgent } from '../requests/policy';
+import { awaitingReview, beyondLimits, tripBreaker } from '../requests/review';
+import type { RequestRecord } from '../requests/state';
+import type { State } from '../state';
+import type { Rule } from './rule';
 
-/** The facts that it leads to, or the reason for refusing it. */
-type Outcome = Draft[] | string;
+export { resumed } from '../requests/outcome';
 
 /** A deadline past this is a time since 1970; a smaller one is a wait. */
 const EPOCH_FROM_MS = 1e12;
 
-export const resumed = (): Draft => draft(WORKSPACE, 'run_resumed', {});
-
-export function refuseIntent(intent_id: string, kind: string, reason: string): Draft {
-  return draft(WORKSPACE, 'intent_refused', { intent_id, kind: clip(kind, 100), reason: clip(reason, 2000) });
+export function refuseIntent(
+  intent_id: string,
+  kind: string,
+  reason: string,
+  more: Partial<Payload<'intent_refused'>> = {},
+): Draft {
+  return draft(WORKSPACE, 'intent_refused', { intent_id, kind: clip(kind, 100), reason: clip(reason, 2000), ...more });
 }
 
-function settle(intent: Intent, outcome: Outcome): Draft[] {
-  if (typeof outcome === 'string') return [refuseIntent(intent.intent_id, intent.kind, outcome)];
-  return [draft(WORKSPACE, 'intent_applied', { intent }), ...outcome];
+function settle(intent: Intent, outcome: Outcome, decided_by?: Decider): Draft[] {
+  const by = decided_by && { decided_by };
+  if (typeof outcome !== 'string') return [draft(WORKSPACE, 'intent_applied', { intent, ...by }), ...outcome];
+  return [refuseIntent(intent.intent_id, intent.kind, outcome, { ...by, ...(intent.requested_by && { intent }) })];
 }
 
-function release(state: State, { intent, ref }: Payload<'intent_held'>): Draft[] {
-  return settle(intent, outcomeOf(state, intent, ref, 0));
+function release(state: State, { intent, ref }: Pick<RequestRecord, 'intent' | 'ref'>, by: Decider): Draft[] {
+  return settle(intent, outcomeOf(state, intent, ref), by);
 }
 
-function approve(state: State, { target, decision }: IntentOf<'approval'>, nowMs: number): Outcome {
+/** What follows if a person now says the opposite of the reviewer, or why they cannot. */
+export function overrideOf(state: State, request: RequestRecord): Outcome {
+  const { intent, ref, status, decided_by, replaced_anchor } = request;
+  if (decided_by !== 'reviewer') return `${intent.intent_id} is not held.`;
+  return status === 'applied' ? undoingOf(state, intent, replaced_anchor) : outcomeOf(state, intent, ref);
+}
+
+function answer(state: State, { target, decision, reason }: IntentOf<'approval'>, nowMs: number): Outcome {
+  const request = state.requests.get(target);
+  if (!request) return state.intents.has(target) ? `${target} is not held.` : `There is no held intent ${target}.`;
+  const { intent, status, decided_by } = request;
+  const refusal = `A person refused it.${reason ? ` ${reason}` : ''}`;
   const held = state.held.get(target);
-  if (!held) return state.intents.has(target) ? `${target} is not held.` : `There is no held intent ${target}.`;
-  if (nowMs >= held.expires_at_ms) return `${target} has expired.`;
-  return decision === 'approve' ? release(state, held) : settle(held.intent, 'A person refused it.');
-}
-
-function grant(state: State, intent: IntentOf<'grant'>): Outcome {
-  const amounts = Object.fromEntries(RESOURCES.map((name) => [name, intent[`additional_${name}`] ?? 0])) as Cost;
-  const raised = RESOURCES.filter((name) => amounts[name] > 0);
-  if (raised.length === 0) return 'It grants nothing: give an amount.';
-  const off = raised.find((name) => limitOf(state, name) === 0);
-  if (off) return `budget.${LIMIT_KEYS[off]} is off, so there is nothing to raise.`;
-  return [draft(WORKSPACE, 'budget_granted', amounts), ...(state.pause?.reason === 'budget' ? [resumed()] : [])];
-}
-
-function anchor(state: State, { candidate_id, commit }: IntentOf<'anchor'>): Outcome {
-  const candidate = state.candidates.get(candidate_id);
-  const arm = candidate_id === BASELINE ? state.baseline : candidate;
-  if (!arm) return `There is no candidate ${candidate_id}.`;
-  if (candidate && candidate.phase !== 'DONE') return `${candidate_id} is in ${candidate.phase}, not DONE.`;
-  if (commit && !arm.commit?.startsWith(commit))
-    return `The commit of ${candidate_id} is ${arm.commit}, not ${commit}.`;
-  if (!new Comparison(state).holdsGuardrail(arm)) return `${candidate_id} breaks the guardrail.`;
-  return [moveAnchor(arm, 'person')];
-}
-
-function cancel(state: State, { candidate_id }: IntentOf<'cancel'>): Outcome {
-  const candidate = state.candidates.get(candidate_id);
-  if (!candidate) return `There is no candidate ${candidate_id}.`;
-  if (hasEnded(candidate)) return `${candidate_id} has already ended.`;
-  return [reject(candidate, { reason: 'canceled', detail: 'A person canceled it.' })];
-}
-
-function remember(state: State, intent: IntentOf<'experience'>): Outcome {
-  const { intent_id, experience_id = intent_id, section = 'recipes', text } = intent;
-  if (state.experiences.has(experience_id)) return `The experience ${experience_id} exists.`;
-  return [draft(WORKSPACE, 'experience_recorded', { experience_id, section, text, intent_id })];
-}
-
-function outcomeOf(state: State, intent: Intent, ref: Ref | null, nowMs: number): Outcome {
-  if (intent.kind === 'experience') return remember(state, intent);
-  if (state.outcome) return 'The run is finished.';
-  switch (intent.kind) {
-    case 'proposal':
-      return propose(state, intent, ref);
-    case 'approval':
-      return approve(state, intent, nowMs);
-    case 'grant':
-      return grant(state, intent);
-    case 'anchor':
-      return anchor(state, intent);
-    case 'cancel':
-      return cancel(state, intent);
-    case 'pause':
-      return state.pause
-        ? 'The run is already paused.'
-        : [pause('requested', intent.reason ?? 'A person paused the run.')];
-    case 'resume':
-      return state.pause ? [resumed()] : 'The run is not paused.';
-    case 'finish':
-      // Applied after the stop, it ends confirmation with the pairs that there are.
-      if (state.stop) return state.pause ? [resumed()] : 'The run is already finishing.';
-      return [stopFor('finish', intent.reason ?? 'A person finished the run.'), ...(state.pause ? [resumed()] : [])];
+  if (held) {
+    if (nowMs >= held.expires_at_ms) return `${target} has expired.`;
+    return decision === 'approve' ? release(state, request, 'person') : settle(intent, refusal, 'person');
   }
+  if (decided_by === 'reviewer' && (status === 'applied') === (decision === 'approve'))
+    return `${target} is ${status} already.`;
+  const outcome = overrideOf(state, request);
+  if (typeof outcome === 'string') return outcome;
+  return decision === 'approve'
+    ? settle(intent, outcome, 'person')
+    : [...settle(intent, refusal, 'person'), ...outcome];
+}
+
+function expiryOf(state: State, intent: Request, nowMs: number): number | undefined {
+  const { deadline_ms, placed_at_ms = nowMs } = intent;
+  if (intent.requested_by) return Math.min(placed_at_ms, nowMs) + deadlineMs(state.settings);
+  if (deadline_ms === undefined) return undefined;
+  return deadline_ms >= EPOCH_FROM_MS ? deadline_ms : placed_at_ms + deadline_ms;
 }
 
 /** The facts of one intent. `ref` is a proposal's git ref as the engine resolved it. */
 export function consumeIntent(state: State, intent: Intent, ref: Ref | null, nowMs: number): Draft[] {
-  const outcome = outcomeOf(state, intent, ref, nowMs);
-  if (intent.kind !== 'proposal' || !intent.requires_approval || typeof outcome === 'string')
-    return settle(intent, outcome);
-  const { deadline_ms, placed_at_ms = nowMs } = intent;
-  if (deadline_ms === undefined) return settle(intent, 'It requires approval, and has no deadline_ms.');
-  const expires_at_ms = deadline_ms >= EPOCH_FROM_MS ? deadline_ms : placed_at_ms + deadline_ms;
+  const forbidden = refusalOfAgent(state, intent);
+  if (forbidden) return settle(intent, forbidden);
+  if (!isRequest(intent)) {
+    if (intent.kind === 'approval') return settle(intent, answer(state, intent, nowMs));
+    if (state.outcome) return settle(intent, FINISHED);
+    return settle(
+      intent,
+      state.reviewer.tripped ? [draft(WORKSPACE, 'reviewer_reset', {})] : 'The reviewer has not stopped.',
+    );
+  }
+  const outcome = outcomeOf(state, intent, ref);
+  if (typeof outcome === 'string' || !needsApproval(state, intent)) return settle(intent, outcome);
+  const expires_at_ms = expiryOf(state, intent, nowMs);
+  if (expires_at_ms === undefined) return settle(intent, 'It requires approval, and has no deadline_ms.');
   return [draft(WORKSPACE, 'intent_held', { intent, ref, expires_at_ms })];
 }
 
+/** Why a held request can no longer mean what it did when it was made, if that is so. */
+export function whyMoot(state: State, { intent }: RequestRecord): string | undefined {
+  if (state.outcome) return intent.kind === 'experience' ? undefined : FINISHED;
+  if (intent.kind === 'proposal' && state.stop) return 'The run has stopped taking candidates.';
+  if (intent.kind === 'resume' && !state.pause) return 'The pause that it was to lift has ended.';
+  return undefined;
+}
+
+/** The facts of the reviewer's answer. Its limits are checked again here, whatever it said. */
+export function settleReview(state: State, review: Payload<'request_reviewed'>, nowMs: number): Draft[] {
+  const reviewed = (changes = {}) => draft(WORKSPACE, 'request_reviewed', { ...review, ...changes });
+  const held = state.held.get(review.intent_id);
+  const request = state.requests.get(review.intent_id);
+  if (!held || !request || review.verdict === 'escalate') return [reviewed()];
+  const obstacle =
+    nowMs >= held.expires_at_ms ? 'It has expired.' : (whyMoot(state, request) ?? beyondLimits(state, request.intent));
+  if (obstacle) return [reviewed({ verdict: 'escalate', reason: obstacle })];
+  if (review.verdict === 'allow') return [reviewed(), ...release(state, request, 'reviewer')];
+  return [reviewed(), ...settle(request.intent, `The reviewer denied it. ${review.reason}`, 'reviewer')];
+}
+
+/** No model is asked about a request that it could not allow. */
+function escalateBeyondLimits(state: State): Draft[] {
+  const [intent_id = ''] = awaitingReview(state);
+  const request = state.requests.get(intent_id);
+  const reason = request && beyondLimits(state, request.intent);
+  return reason ? [draft(WORKSPACE, 'request_reviewed', { intent_id, verdict: 'escalate', reason, call: null })] : [];
+}
+
 export const expireHeld: Rule = (state, nowMs) => {
-  const held = [...state.held.values()].find(({ expires_at_ms }) => nowMs >= expires_at_ms || state.stop);
-  if (!held) return [];
-  const applies = state.stop || (held.intent.kind === 'proposal' && held.intent.on_timeout === 'apply');
-  return applies ? release(state, held) : settle(held.intent, 'Nobody approved it before its deadline.');
+  for (const [id, { expires_at_ms }] of state.held) {
+    const request = state.requests.get(id) as RequestRecord;
+    const moot = whyMoot(state, request);
+    if (moot) return settle(request.intent, moot);
+    if (nowMs < expires_at_ms) continue;
+    if (request.intent.on_timeout === 'apply') return release(state, request, 'deadline');
+    return settle(request.intent, 'Nobody approved it before its deadline.', 'deadline');
+  }
+  return tripBreaker(state) ?? escalateBeyondLimits(state);
 };

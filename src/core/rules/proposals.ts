@@ -1,7 +1,7 @@
 import { BASELINE, type Draft, draft, type Hypothesis, type Ref } from '../facts';
 import type { IntentOf, ProposalFields } from '../intent';
 import { candidateId, freeName, slug } from '../names';
-import { activeCandidates, hasEnded, openRound, type State } from '../state';
+import { activeCandidates, type Candidate, candidateOf, hasEnded, openRound, type State } from '../state';
 
 /** Ids become directory names and git refs, and some file systems ignore case. */
 function isTaken(state: State, id: string): boolean {
@@ -9,14 +9,40 @@ function isTaken(state: State, id: string): boolean {
   return state.candidates.has(id) || [...state.active].some((other) => other.toLowerCase() === lower);
 }
 
-function roundFor(state: State, { round = 1, parent_id = BASELINE }: ProposalFields): number {
+export function roundFor(state: State, { round = 1, parent_id = BASELINE }: ProposalFields): number {
   const open = openRound(state);
   const parent = state.candidates.get(parent_id);
   const afterParent = parent && !hasEnded(parent) ? parent.round + 1 : 1;
   return Math.max(round, afterParent, open && !open.race ? open.round : state.rounds.length + 1);
 }
 
-/** The candidate that a person's proposal makes, or why it is refused. */
+/** Of the round that is open or of a later one, with those that were rejected. */
+function candidatesIn(state: State, round: number): Candidate[] {
+  const bound = (state.rounds[round - 1]?.members ?? []).map((id) => candidateOf(state, id));
+  return [...bound, ...activeCandidates(state).filter((other) => other.round === round && !other.parent)];
+}
+
+/** Whether the proposal fits in what the run was given: `candidates_per_round` in each of its rounds. */
+export function hasPlannedPlace(state: State, fields: ProposalFields): boolean {
+  const { rounds, stop } = state.settings;
+  const round = roundFor(state, fields);
+  return (
+    state.mode === 'search' &&
+    round <= Math.max(stop.max_rounds, state.rounds.length + 1) &&
+    candidatesIn(state, round).length < rounds.candidates_per_round
+  );
+}
+
+/** A proposal that an agent made without an approval takes one of the planner's places. */
+export function placesToPlan(state: State, round: number): number {
+  const taken = candidatesIn(state, round).filter(({ intent_id }) => {
+    const request = state.requests.get(intent_id ?? '');
+    return request?.intent.requested_by && !request.decided_by;
+  });
+  return Math.max(0, state.settings.rounds.candidates_per_round - taken.length);
+}
+
+/** The candidate that a proposal makes, or why it is refused. */
 export function propose(state: State, fields: IntentOf<'proposal'>, ref: Ref | null): Draft[] | string {
   const { parent_id = null } = fields;
   const round = roundFor(state, fields);
@@ -54,7 +80,9 @@ export interface PlannedHypothesis {
 /** The candidates of a model's plan. Parents that it leaves open are dealt by turns. */
 export function plan(state: State, round: number, parents: string[], planned: PlannedHypothesis[]): Draft[] {
   const named = new Set<string>();
-  return planned.map(({ id: asked = '', statement, expected_files, parent_id }, i) => {
+  const places = placesToPlan(state, round);
+  const fitting = places < state.settings.rounds.candidates_per_round ? planned.slice(0, places) : planned;
+  return fitting.map(({ id: asked = '', statement, expected_files, parent_id }, i) => {
     const isUsed = (name: string) => named.has(name.toLowerCase()) || isTaken(state, candidateId(round, name));
     const id = freeName(slug(asked) || `h${i + 1}`, isUsed);
     named.add(id.toLowerCase());

@@ -1,11 +1,58 @@
+// One request put to the automatic reviewer. Whatever goes wrong, the request goes to the person.
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Response } from '../../agents/agent';
+import { REVIEW_ANSWER } from '../../agents/answers';
+import { fileCall } from '../../agents/audit';
+import { createReviewer } from '../../agents/create';
+import { savedQuestion } from '../../agents/question';
+import { readSoleAnswer } from '../../agents/reply';
+import { reviewQuestion } from '../../agents/reviewer';
+import { clip } from '../../core/format';
+import type { RequestRecord } from '../../core/requests/state';
+import { settleReview } from '../../core/rules/intents';
 import type { State } from '../../core/state';
+import { messageOf } from '../../system/errors';
 import type { Completion, Context } from '../context';
 
+function crashed(error: unknown): Response {
+  const failure = { status: 'failed', cause: 'crash', message: messageOf(error) } as const;
+  return { raw: '', text: '', tokens: 0, usd: 0, duration_ms: 0, failure };
+}
+
 export async function reviewRequest(
-  _context: Context,
-  _state: State,
-  _intentId: string,
-  _signal: AbortSignal,
+  context: Context,
+  state: State,
+  intent_id: string,
+  signal: AbortSignal,
 ): Promise<Completion> {
-  return { facts: () => [] };
+  const { workspace, redact } = context;
+  const directory = join(workspace, 'calls', `approve+${intent_id}`);
+  const request = state.requests.get(intent_id) as RequestRecord;
+  const question = await savedQuestion(directory, () => reviewQuestion(state, request, redact));
+  const response = await createReviewer(context.config, context)
+    .then((reviewer) => reviewer.ask({ question, directory }, signal))
+    .catch(crashed);
+  signal.throwIfAborted();
+
+  const reading = response.failure
+    ? { error: response.failure.message }
+    : readSoleAnswer(redact(response.text), REVIEW_ANSWER);
+  const answer = 'answer' in reading ? reading.answer : null;
+  const error =
+    'error' in reading
+      ? { cause: response.failure?.cause ?? 'unparseable_answer', message: clip(redact(reading.error), 1000) }
+      : null;
+  const status = answer ? 'ok' : 'model_unavailable';
+  const record = await fileCall(workspace, { ...question, status, answer, response: redact(response.raw), error });
+  const { tokens, usd, duration_ms } = response;
+  const review = {
+    intent_id,
+    ...(answer ?? { verdict: 'escalate' as const, reason: `The reviewer gave no usable answer. ${error?.message}` }),
+    call: { cause: error?.cause ?? null, tokens, usd, duration_ms, record },
+  };
+  return {
+    facts: (now) => settleReview(now, review, Date.now()),
+    cleanUp: () => rm(directory, { recursive: true, force: true }),
+  };
 }

@@ -1,0 +1,106 @@
+// Requests to start a run, which no run can hold: .reprise/pending/<id>.json, then .reprise/intents/<status>/<id>.json.
+import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import * as z from 'zod';
+import { parseJson } from '../agents/reply';
+import { Cost } from '../core/facts';
+import { Id } from '../core/intent';
+import { Decider } from '../core/requests/facts';
+import { Requester } from '../core/requests/requester';
+import { ifExists } from '../system/errors';
+import { createAtomic, writeAtomic } from '../system/files';
+import type { StartDetails } from '../views/contract';
+import { answeredFile, pendingFile } from './intentFiles';
+
+const text = z.string();
+
+export const StartFields = z.strictObject({
+  reason: text,
+  new: z.boolean().optional(),
+  refs: z.array(text).optional(),
+  /** The reprise.json to write, where there is none. */
+  config: z.record(text, z.unknown()).optional(),
+});
+export type StartFields = z.infer<typeof StartFields>;
+
+const Details: z.ZodType<StartDetails> = z.object({
+  workspace: text,
+  resumes: z.boolean(),
+  commit: text,
+  refs: z.array(z.object({ name: text, commit: text })),
+  config_file: text,
+  writes_config: z.boolean(),
+  command: z.array(text),
+  config: text,
+  reviewer: text.nullable(),
+  uncommitted: text.nullable(),
+});
+
+const StoredStart = z.object({
+  kind: z.literal('start'),
+  intent_id: Id,
+  placed_at_ms: z.number(),
+  expires_at_ms: z.number(),
+  requested_by: Requester,
+  fields: StartFields,
+  /** The digest of all that an approval is for. */
+  pin: text,
+  details: Details,
+  cost: z.object({ amounts: Cost.partial(), text }),
+  status: z.enum(['held', 'applied', 'refused']),
+  reason: text.nullable(),
+  decided_by: Decider.nullable(),
+});
+export type StoredStart = z.infer<typeof StoredStart>;
+
+export function homeOf(launchDir: string): string {
+  return join(launchDir, '.reprise');
+}
+
+export async function createHome(launchDir: string): Promise<string> {
+  const home = homeOf(launchDir);
+  await mkdir(home, { recursive: true });
+  await writeFile(join(home, '.gitignore'), '*\n');
+  return home;
+}
+
+function fileOf(launchDir: string, id: string, status: StoredStart['status']): string {
+  return status === 'held' ? pendingFile(homeOf(launchDir), id) : answeredFile(homeOf(launchDir), id, status);
+}
+
+const asFile = (start: StoredStart) => `${JSON.stringify(start, null, 2)}\n`;
+
+/** Oldest first. A file that is not such a request is left alone, and starts nothing. */
+export async function readStarts(launchDir: string, nowMs = Date.now()): Promise<StoredStart[]> {
+  const starts = new Map<string, StoredStart>();
+  // Last comes what counts, should a crash have left a request in two places.
+  for (const status of ['held', 'refused', 'applied'] as const) {
+    const directory = dirname(fileOf(launchDir, 'any', status));
+    for (const name of ((await ifExists(readdir(directory))) ?? []).filter((file) => file.endsWith('.json'))) {
+      const { data } = StoredStart.safeParse(
+        parseJson((await ifExists(readFile(join(directory, name), 'utf8'))) ?? ''),
+      );
+      if (data?.intent_id === basename(name, '.json')) starts.set(data.intent_id, { ...data, status });
+    }
+  }
+  const expired = {
+    status: 'refused',
+    reason: 'Nobody approved it before its deadline.',
+    decided_by: 'deadline',
+  } as const;
+  return [...starts.values()]
+    .map((start) => (start.status === 'held' && nowMs >= start.expires_at_ms ? { ...start, ...expired } : start))
+    .sort((a, b) => a.placed_at_ms - b.placed_at_ms);
+}
+
+/** Fails with EEXIST if the id is held already. */
+export async function holdStart(launchDir: string, start: StoredStart): Promise<void> {
+  await createHome(launchDir);
+  await createAtomic(fileOf(launchDir, start.intent_id, 'held'), asFile(start));
+}
+
+export async function fileStart(launchDir: string, answered: StoredStart): Promise<StoredStart> {
+  await writeAtomic(fileOf(launchDir, answered.intent_id, answered.status), asFile(answered));
+  await rm(fileOf(launchDir, answered.intent_id, 'held'), { force: true });
+  return answered;
+}

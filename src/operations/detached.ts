@@ -1,0 +1,45 @@
+// An engine in a process of its own, which outlives whoever approved its start.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { open } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createHome } from '../engine/startFiles';
+import { installed, runtimeEnv } from '../installation';
+import { messageOf, UsageError } from '../system/errors';
+import { type Launch, startRun } from './run';
+import { launchDirOf } from './starts';
+
+/** The CLI's hidden command that calls `runDetached`. */
+export const DETACHED_COMMAND = 'detached-engine';
+
+export const launchDetached: Launch = async (request) => {
+  const file = join(await createHome(await launchDirOf(request)), 'engine.log');
+  const log = await open(file, 'a');
+  const child = spawn(process.execPath, [installed('dist', 'cli.js'), DETACHED_COMMAND, JSON.stringify(request)], {
+    cwd: request.cwd,
+    env: { ...process.env, ...runtimeEnv },
+    stdio: ['ignore', log.fd, log.fd, 'ipc'],
+    detached: true,
+    windowsHide: true,
+  });
+  const [[message]] = await Promise.all([
+    Promise.race([once(child, 'message'), once(child, 'disconnect')]),
+    log.close(),
+  ]);
+  child.unref();
+  const { error } = message ?? { error: `The engine ended before it began. See ${file}.` };
+  if (error) throw new UsageError(error);
+};
+
+/** It stays through a pause only where a reviewer might lift it. */
+export async function runDetached(request: Parameters<Launch>[0]): Promise<void> {
+  const tell = (error?: string) => process.send?.({ error }, () => process.connected && process.disconnect());
+  const engine = await startRun(request).catch((error) => {
+    tell(messageOf(error));
+    throw error;
+  });
+  tell();
+  const stopping = new AbortController();
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
+  await engine.run({ signal: stopping.signal, wait: Boolean(engine.state.settings.approvals?.reviewer) });
+}

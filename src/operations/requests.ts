@@ -1,0 +1,81 @@
+// A person's answer to a request of any kind.
+import type { State } from '../core/state';
+import { baseOf, repositoryOf } from '../engine/basis';
+import { readStarts } from '../engine/startFiles';
+import { lockHolder } from '../store/lock';
+import { openReader, type Reader } from '../store/reader';
+import { UsageError } from '../system/errors';
+import type { RequestCard } from '../views/contract';
+import { cardOf } from '../views/requests';
+import { placeIntent, secureAnswer } from './intents';
+import { hasChangedBasis, type Launch } from './run';
+import { answerStart, launchDirOf, startCard } from './starts';
+import { findWorkspace, type Place, requireConfig } from './workspace';
+
+/** On a request that the reviewer has answered, the opposite decision overrides it. */
+export type Answer = { decision: 'approve' | 'refuse'; id: string; reason?: string } | { decision: 'reset_reviewer' };
+
+export interface Answered {
+  /** As it stands afterwards: an approved request that could no longer be applied is `refused`. Null for a reset. */
+  card: RequestCard | null;
+  /** Nothing was carrying out the run, so `launch` was called. */
+  launched: boolean;
+}
+
+/** An agent asks for these so that the run goes on. */
+const NEED_AN_ENGINE: RequestCard['kind'][] = ['proposal', 'grant', 'resume', 'finish'];
+
+async function record(reader: Reader, fields: { kind: string; [field: string]: unknown }, place: Place): Promise<void> {
+  const { intent_id } = await placeIntent(reader.workspace, fields);
+  const outcome = await secureAnswer(reader, intent_id, place);
+  if (!outcome)
+    throw new UsageError(`The process that holds ${reader.workspace} has not answered yet. Your answer waits for it.`);
+  if (outcome.reason) throw new UsageError(outcome.reason);
+}
+
+/** A baseline that is not frozen starts again on a changed config or commit, which this card did not show. */
+export async function checkBasis(place: Place, workspace: string, state: State): Promise<void> {
+  if (state.baseline.frozen || state.stop) return;
+  const config = await requireConfig(place);
+  const { commit } = await baseOf(await repositoryOf(workspace, config, config.settings), config.settings);
+  if (!hasChangedBasis(state, config, commit)) return;
+  throw new UsageError(
+    'The config or the commit has changed since the run began. Going on with them takes a request to start.',
+  );
+}
+
+/** Works whether or not an engine runs. Throws a `UsageError` if the answer has no effect. */
+export async function answerRequest(place: Place, answer: Answer, launch: Launch): Promise<Answered> {
+  if (answer.decision !== 'reset_reviewer') {
+    const launchDir = await launchDirOf(place);
+    const start = (await readStarts(launchDir)).find(({ intent_id }) => intent_id === answer.id);
+    const refusal = answer.decision === 'refuse' ? `A person refused it. ${answer.reason ?? ''}`.trim() : undefined;
+    const card = start && startCard(await answerStart(launchDir, start, refusal, launch));
+    if (card) return { card, launched: card.status === 'applied' };
+  }
+  const workspace = await findWorkspace(place);
+  const reader = workspace === undefined ? undefined : await openReader(workspace);
+  if (answer.decision === 'reset_reviewer') {
+    if (!reader?.state) throw new UsageError('No run has started.');
+    await record(reader, { kind: 'reset_reviewer' }, place);
+    return { card: null, launched: false };
+  }
+
+  const { id, decision, reason } = answer;
+  const card = () => {
+    const request = reader?.state?.requests.get(id);
+    if (!reader?.state || !request)
+      throw new UsageError(`There is no request ${id}. "reprise intents list" shows them.`);
+    return cardOf(reader.state, request, Date.now());
+  };
+  const { kind, requested_by } = card();
+  const run = reader as Reader & { state: State };
+  const goesOn = decision === 'approve' && requested_by !== null && NEED_AN_ENGINE.includes(kind);
+  if (goesOn) await checkBasis(place, run.workspace, run.state);
+  await record(run, { kind: 'approval', target: id, decision, reason: reason?.trim() || undefined }, place);
+
+  const { pause, outcome } = run.state;
+  const launched = goesOn && card().status === 'applied' && !pause && !outcome && !(await lockHolder(run.workspace));
+  if (launched) await launch({ cwd: place.cwd, config: place.config, workspace: run.workspace, approved: {} });
+  return { card: card(), launched };
+}

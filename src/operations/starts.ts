@@ -1,0 +1,220 @@
+// An agent's request to start a run: checked, held with all that it would run, and started only as that.
+import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { join, relative, resolve } from 'node:path';
+import { configRedactor } from '../agents/create';
+import type { Config } from '../config/config';
+import { loadConfig } from '../config/load';
+import { CONFIG_NAME, locateConfig } from '../config/locate';
+import { type Draft, draft, type Fact, WORKSPACE } from '../core/facts';
+import { fold } from '../core/fold';
+import { statementOf } from '../core/intent';
+import { deadlineMs } from '../core/requests/policy';
+import type { Requester } from '../core/requests/requester';
+import { consumeIntent } from '../core/rules/intents';
+import type { State } from '../core/state';
+import { checkScripts } from '../doctor/files';
+import { patientOf } from '../doctor/patient';
+import { configNameOf, readBasis, uncommittedWarning } from '../engine/basis';
+import { runDirectories } from '../engine/runs';
+import { createHome, fileStart, holdStart, readStarts, type StartFields, type StoredStart } from '../engine/startFiles';
+import { repositoryRoot } from '../git/repository';
+import { lockHolder } from '../store/lock';
+import { openReader } from '../store/reader';
+import { messageOf, UsageError } from '../system/errors';
+import { createAtomic } from '../system/files';
+import type { RequestCard } from '../views/contract';
+import { amountsText, howToDisagree, remainingCost } from '../views/requests';
+import { hasChangedBasis, type Launch, planStart, runsAs, type StartPlan } from './run';
+import { type Place, requireConfig } from './workspace';
+
+/** Where `.reprise` is, also before there is a config. */
+export async function launchDirOf({ cwd, config }: Place): Promise<string> {
+  return (await locateConfig(cwd, config))?.launchDir ?? repositoryRoot(cwd).catch(() => cwd);
+}
+
+const configText = (config: object) => `${JSON.stringify(config, null, 2)}\n`;
+
+/** The config as it would be once written. Nothing of it is run. */
+async function draftedConfig(place: Place, launchDir: string, drafted: object): Promise<Config> {
+  const existing = await locateConfig(place.cwd, place.config);
+  if (existing) throw new UsageError(`${existing.file} exists, and no request replaces it. Leave out "config".`);
+  const file = join(await createHome(launchDir), `draft-${randomUUID()}.json`);
+  await createAtomic(file, configText(drafted));
+  try {
+    return { ...(await loadConfig({ file, launchDir })), file: join(launchDir, CONFIG_NAME) };
+  } catch (error) {
+    throw error instanceof UsageError ? new UsageError(error.message.replaceAll(file, 'config')) : error;
+  } finally {
+    await rm(file, { force: true });
+  }
+}
+
+/** The run as it would stand before its first trial. Refuses a proposal that the run would refuse. */
+async function openingState(
+  { config, repo, state: known, proposals, refs }: StartPlan,
+  isComparison: boolean,
+): Promise<State> {
+  const mode = known?.mode ?? (isComparison ? 'compare' : 'search');
+  const basis = await readBasis([], repo, config, mode);
+  const asFact = (one: Draft): Fact => ({ ...one, local_seq: 1, wall_clock_ms: 0 });
+  const state = fold(
+    null,
+    asFact(draft(WORKSPACE, 'run_started', { ...basis, mode, run_id: '', config_file: '', seed: 0 })),
+  );
+  for (const [index, fields] of proposals.entries()) {
+    const intent = { kind: 'proposal', intent_id: `p${index}`, ...fields } as const;
+    for (const one of consumeIntent(state, intent, refs.find(({ name }) => name === fields.ref) ?? null, 0))
+      fold(state, asFact(one));
+    const { reason } = state.intents.get(intent.intent_id) ?? {};
+    if (reason) throw new UsageError(`The proposal "${statementOf(fields)}" would be refused. ${reason}`);
+  }
+  return state;
+}
+
+/** Refuses a start that could do nothing, or would share the machine with a run that is under way. */
+async function checkStart(plan: StartPlan): Promise<void> {
+  const { config, workspace, repo, commit, state } = plan;
+  const newest = state ? workspace : (await runDirectories(config.launchDir)).at(-1);
+  if (newest && (await lockHolder(newest)) && (state || !(await openReader(newest)).state?.pause)) {
+    throw new UsageError(`The run in ${newest} is being carried out already.`);
+  }
+  if (state?.outcome) throw new UsageError(`The run in ${workspace} is finished. Set "new" to start another.`);
+  if (state?.pause && !hasChangedBasis(state, config, commit)) {
+    throw new UsageError(
+      `The run in ${workspace} is paused: ask for a ${state.pause.action}, or set "new" to start another.`,
+    );
+  }
+  if (state?.baseline.frozen) return;
+  const patient = await patientOf({ config, settings: config.settings, repo, commit, workspace });
+  const faults = checkScripts(patient).filter(({ pause }) => pause);
+  if (faults.length > 0) throw new UsageError(faults.map(({ message, remedy }) => `${message} ${remedy}`).join('\n'));
+}
+
+function reviewerText({ settings }: Config): string | null {
+  const allow = settings.approvals?.reviewer?.allow;
+  if (!allow) return null;
+  const { grant, ...counts } = allow;
+  const others = Object.entries(counts).flatMap(([kind, count]) => (count > 0 ? `${count} × ${kind}` : []));
+  return `An automatic reviewer may allow, without you: ${[amountsText(grant), ...others].filter(Boolean).join('; ') || 'nothing'}.`;
+}
+
+async function checkedPlan(place: Place, launchDir: string, fields: StartFields): Promise<StartPlan> {
+  const config = fields.config ? await draftedConfig(place, launchDir, fields.config) : await requireConfig(place);
+  const plan = await planStart({ ...place, fresh: fields.new, refs: fields.refs }, config);
+  await checkStart(plan);
+  return plan;
+}
+
+/** Holds the request, in place of any earlier one. Throws a `UsageError` if the start would fail. */
+export async function requestStart(
+  place: Place,
+  intent_id: string,
+  fields: StartFields,
+  requested_by: Requester,
+): Promise<StoredStart> {
+  const launchDir = await launchDirOf(place);
+  const plan = await checkedPlan(place, launchDir, fields);
+  const { config, workspace, repo, commit, refs, state, pin } = plan;
+  const redact = configRedactor(config);
+  const placed_at_ms = Date.now();
+  const start: StoredStart = {
+    kind: 'start',
+    intent_id,
+    placed_at_ms,
+    expires_at_ms: placed_at_ms + deadlineMs(config.settings),
+    requested_by,
+    fields,
+    pin,
+    details: {
+      workspace: relative(launchDir, workspace),
+      resumes: state !== null,
+      commit,
+      refs: refs.map(({ name, commit }) => ({ name, commit })),
+      config_file: configNameOf(config),
+      writes_config: fields.config !== undefined,
+      command: (state?.baseline.frozen ? state : config).settings.executor.command.map(redact),
+      config: redact(configText(runsAs(config))),
+      reviewer: reviewerText(config),
+      uncommitted: await uncommittedWarning(workspace, repo, config),
+    },
+    cost: remainingCost(state?.baseline.frozen ? state : await openingState(plan, fields.refs !== undefined)),
+    status: 'held',
+    reason: null,
+    decided_by: null,
+  };
+  await holdStart(launchDir, start);
+  for (const other of await readStarts(launchDir)) {
+    if (other.status !== 'held' || other.placed_at_ms >= placed_at_ms) continue;
+    await fileStart(launchDir, { ...other, status: 'refused', reason: `${intent_id} took its place.` });
+  }
+  return start;
+}
+
+async function carryOut(launchDir: string, start: StoredStart, launch: Launch): Promise<void> {
+  const { intent_id, requested_by, fields, pin, details } = start;
+  const file = resolve(launchDir, details.config_file);
+  const place = { cwd: launchDir, workspace: resolve(launchDir, details.workspace) };
+  const isDrafted = fields.config && !existsSync(file);
+  const plan = await checkedPlan({ ...place, config: isDrafted ? undefined : file }, launchDir, {
+    ...fields,
+    config: isDrafted ? fields.config : undefined,
+  });
+  if (plan.pin !== pin)
+    throw new UsageError('The config, the commit or a ref has changed since the request. Ask again.');
+  if (fields.config && isDrafted) await createAtomic(file, configText(fields.config));
+  const approved = { pin, start: { intent_id, requested_by, reason: fields.reason, commit: details.commit } };
+  await launch({ ...place, config: file, fresh: fields.new, refs: fields.refs, approved });
+}
+
+/** A start that can no longer be what its card showed is refused. */
+export async function answerStart(
+  launchDir: string,
+  start: StoredStart,
+  refusal: string | undefined,
+  launch: Launch,
+): Promise<StoredStart> {
+  if (start.status !== 'held')
+    throw new UsageError(`${start.intent_id} is ${start.status} already. ${start.reason ?? ''}`.trim());
+  const reason =
+    refusal ??
+    (await carryOut(launchDir, start, launch).then(
+      () => null,
+      (error) => `It was approved, but not started. ${messageOf(error)}`,
+    ));
+  return fileStart(launchDir, { ...start, status: reason ? 'refused' : 'applied', reason, decided_by: 'person' });
+}
+
+export function startCard(start: StoredStart): RequestCard {
+  const { intent_id: id, status, details, fields } = start;
+  const choices: RequestCard['choices'] = status === 'held' ? ['approve', 'refuse'] : [];
+  const what = details.resumes
+    ? 'Go on with the run'
+    : fields.refs
+      ? `Compare ${fields.refs.join(', ')}`
+      : 'Start a run';
+  return {
+    id,
+    kind: 'start',
+    status,
+    what: `${what} in ${details.workspace}, from commit ${details.commit.slice(0, 10)}${details.writes_config ? `, with a new ${details.config_file}` : ''}`,
+    cost: start.cost,
+    fields: { new: fields.new ?? false, refs: fields.refs ?? [] },
+    why: fields.reason,
+    requested_by: start.requested_by,
+    asked_at_ms: start.placed_at_ms,
+    deadline: status === 'held' ? { at_ms: start.expires_at_ms, applies: false } : null,
+    review: null,
+    under_review: false,
+    decided_by: start.decided_by,
+    refusal: start.reason,
+    choices,
+    disagree: howToDisagree(id, choices),
+    start: details,
+  };
+}
+
+export async function startCards(place: Place): Promise<RequestCard[]> {
+  return (await readStarts(await launchDirOf(place))).map(startCard);
+}

@@ -1,0 +1,175 @@
+// A request as a card: what, why, who asked, what it costs, and what the person can do about it.
+import { expectedCost, limitOf, RESOURCES, type Resource } from '../core/budget';
+import { usesSeeds } from '../core/evidence/mode';
+import { raceAllowance } from '../core/evidence/race';
+import type { Cost } from '../core/facts';
+import { formatValue } from '../core/format';
+import { type Request, statementOf } from '../core/intent';
+import { amountsOf } from '../core/requests/outcome';
+import { awaitingReview } from '../core/requests/review';
+import type { RequestRecord } from '../core/requests/state';
+import { overrideOf, whyMoot } from '../core/rules/intents';
+import { anchorOf, type State } from '../core/state';
+import type { RequestCard, Requests } from './contract';
+import { forecastOf } from './forecast';
+import { type Paging, pageOf } from './query';
+
+const UNITS: Record<Resource, string> = {
+  trials: 'trials',
+  gpu_hours: 'GPU-hours',
+  runtime_hours: 'hours of trials',
+  usd: 'US dollars',
+};
+
+function positive(amounts: Partial<Cost>): Partial<Cost> {
+  return Object.fromEntries(Object.entries(amounts).filter(([, amount]) => amount > 0));
+}
+
+export function amountsText(amounts: Partial<Cost>): string {
+  return RESOURCES.flatMap((name) => (amounts[name] ? `${formatValue(amounts[name])} ${UNITS[name]}` : [])).join(', ');
+}
+
+/** The most that the rest of the run can spend. */
+export function remainingCost(state: State): RequestCard['cost'] {
+  const left = (name: Resource) => [name, Math.max(0, limitOf(state, name) - state.spend[name])];
+  const amounts = Object.fromEntries(RESOURCES.filter((name) => limitOf(state, name) > 0).map(left));
+  const { most_trials } = forecastOf(state, undefined).bounds;
+  if (most_trials !== null) amounts.trials = Math.max(0, most_trials - state.spend.trials);
+  const unlimited = RESOURCES.filter((name) => !(name in amounts)).map((name) => UNITS[name]);
+  const text = [
+    unlimited.length < RESOURCES.length && `The run may spend up to ${amountsText(amounts) || 'nothing more'}.`,
+    unlimited.length > 0 && `No limit is set on ${unlimited.join(', ')}.`,
+  ];
+  return { amounts, text: text.filter(Boolean).join(' ') };
+}
+
+/** What one more candidate adds to a race, at the baseline's pace. */
+function proposalCost(state: State, isLanded: boolean): RequestCard['cost'] {
+  const { candidates_per_round: size } = state.settings.rounds;
+  const trials = usesSeeds(state) ? raceAllowance(size + 1) - raceAllowance(size) : 1;
+  const each = state.baseline.results.race.length > 0 ? expectedCost(state, state.baseline).gpu_hours : 0;
+  const amounts = positive({ trials, gpu_hours: trials * each });
+  return {
+    amounts,
+    text: `About ${amountsText(amounts)}${isLanded ? '' : ', and the calls that implement it'}, within the budget.`,
+  };
+}
+
+function describe(state: State, intent: Request): Pick<RequestCard, 'what' | 'cost'> {
+  const free = (text: string) => ({ amounts: {}, text: `No trials. ${text}` });
+  switch (intent.kind) {
+    case 'proposal':
+      return {
+        what: `Try${intent.ref ? ` ${intent.ref}` : ''}: ${statementOf(intent)}`,
+        cost: proposalCost(state, Boolean(intent.ref)),
+      };
+    case 'grant': {
+      const amounts = positive(amountsOf(intent));
+      return {
+        what: `Raise the budget by ${amountsText(amounts)}`,
+        cost: { amounts, text: `Up to ${amountsText(amounts)} more.` },
+      };
+    }
+    case 'anchor':
+      return {
+        what: `Make ${intent.candidate_id} the anchor`,
+        cost: free(`New candidates branch from it; the anchor is now ${anchorOf(state)}.`),
+      };
+    case 'resume':
+      return {
+        what: `Resume the run${state.pause ? `, which is paused (${state.pause.reason})` : ''}`,
+        cost: remainingCost(state),
+      };
+    case 'finish':
+      return {
+        what: state.stop ? 'End confirmation with the pairs that there are' : 'Stop exploring, and confirm the leader',
+        cost: { amounts: {}, text: 'Confirmation, within the budget. The run cannot be reopened.' },
+      };
+    case 'pause':
+      return { what: 'Pause the run', cost: free('Those under way go on to their end.') };
+    case 'cancel':
+      return { what: `Cancel ${intent.candidate_id}`, cost: free('What was spent on it is lost.') };
+    case 'experience':
+      return {
+        what: `Remember, under ${intent.section ?? 'recipes'}: ${intent.text}`,
+        cost: free('Later prompts get it, in this run and in later ones.'),
+      };
+  }
+}
+
+export function howToDisagree(id: string, choices: RequestCard['choices']): string | null {
+  if (choices.includes('refuse')) return `reprise intents refuse ${id} --reason "…"`;
+  return choices.includes('approve') ? `reprise intents approve ${id}` : null;
+}
+
+function choicesOf(state: State, request: RequestRecord): RequestCard['choices'] {
+  if (typeof overrideOf(state, request) === 'string') return [];
+  return [request.status === 'applied' ? 'refuse' : 'approve'];
+}
+
+/** With `nowMs`, one whose deadline has passed is shown as it will be recorded, although no engine has done so yet. */
+export function cardOf(state: State, request: RequestRecord, nowMs = Number.NEGATIVE_INFINITY): RequestCard {
+  const { intent, at_ms, decided_by, review } = request;
+  const {
+    kind,
+    intent_id: id,
+    placed_at_ms,
+    reason,
+    requested_by,
+    requires_approval: _r,
+    deadline_ms: _d,
+    on_timeout,
+    ...fields
+  } = intent;
+  const held = state.held.get(id);
+  const applies = on_timeout === 'apply';
+  const isLate = held && !applies && nowMs >= held.expires_at_ms;
+  const lapse = held && (whyMoot(state, request) ?? (isLate ? 'Nobody approved it before its deadline.' : undefined));
+  const status = lapse ? 'refused' : request.status;
+  const choices: RequestCard['choices'] = status === 'held' ? ['approve', 'refuse'] : choicesOf(state, request);
+  return {
+    id,
+    kind,
+    status,
+    ...describe(state, intent),
+    fields,
+    why: reason ?? null,
+    requested_by: requested_by ?? null,
+    asked_at_ms: placed_at_ms ?? at_ms,
+    deadline: held && !lapse ? { at_ms: held.expires_at_ms, applies } : null,
+    review,
+    under_review: !lapse && awaitingReview(state).includes(id),
+    decided_by,
+    refusal: lapse ?? state.intents.get(id)?.reason ?? null,
+    choices,
+    disagree: howToDisagree(id, choices),
+    start: null,
+  };
+}
+
+/** `starts` are the cards of the requests to start a run, which no run holds. */
+export function requestsOf(state: State | null, starts: RequestCard[], paging: Paging, nowMs: number): Requests {
+  const entries = [
+    ...starts.map((card) => ({ at_ms: card.asked_at_ms, isHeld: card.status === 'held', card: () => card })),
+    ...Array.from(state?.requests.values() ?? [], (request) => {
+      const card = () => cardOf(state as State, request, nowMs);
+      return { at_ms: request.at_ms, isHeld: request.status === 'held' && card().status === 'held', card };
+    }),
+  ].sort((a, b) => a.at_ms - b.at_ms);
+  const answered = entries.filter(({ isHeld }) => !isHeld).reverse();
+  const settings = state?.settings.approvals?.reviewer;
+  return {
+    held: entries.filter(({ isHeld }) => isHeld).map(({ card }) => card()),
+    answered: pageOf(answered, paging).map(({ card }) => card()),
+    total_answered: answered.length,
+    reviewer:
+      state && settings
+        ? {
+            kind: settings.kind,
+            limits: settings.allow,
+            allowed: state.reviewer.allowed,
+            tripped: state.reviewer.tripped,
+          }
+        : null,
+  };
+}
