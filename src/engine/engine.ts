@@ -44,6 +44,8 @@ export class Engine implements RunSource {
   private lookAroundAtMs = 0;
   private configSeenMs: number | undefined;
   private wake = () => {};
+  /** A person approved this config and commit, so only a person's own resume starts the baseline on others. */
+  isPinned = false;
 
   private constructor(
     private readonly writer: Writer,
@@ -164,6 +166,11 @@ export class Engine implements RunSource {
   private async consumeIntents(reload: boolean): Promise<void> {
     const { state, context } = this;
     const intents = await this.inbox.consume(state, (fresh) => resolveRefs(context.repo, state.run_id, fresh));
+    const mayReload =
+      !this.isPinned ||
+      state.baseline.frozen ||
+      intents.some((intent) => intent.kind === 'resume' && !intent.requested_by);
+    if (!mayReload) return;
     // Whatever the pause asked for may have been done in the config or by a commit.
     if (reload || intents.some(({ kind }) => kind === 'resume')) await this.reloadConfig();
   }

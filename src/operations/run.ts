@@ -144,6 +144,7 @@ export async function startRun(request: StartRequest): Promise<Engine> {
     if (fresh && writer.state) throw new UsageError(`Another run has just started in ${workspace}.`);
     if (writer.state) await checkOldRun(workspace, writer.state, config, namedWorkspace(request, config) !== undefined);
     const engine = await Engine.open(writer, config, compared, request.host);
+    engine.isPinned = request.approved !== undefined;
     if (start) {
       if (start.commit !== engine.state.base.commit) throw changed;
       writer.record([draft(WORKSPACE, 'start_approved', start)], Date.now());

@@ -1,5 +1,6 @@
 // What a tool is, whichever host offers it.
 import type * as z from 'zod';
+import type { Host } from '../agents/host';
 import type { Role } from '../core/requests/requester';
 import type { Place } from '../operations/workspace';
 
@@ -12,6 +13,8 @@ export interface Caller {
   via: string;
   /** The agent's program, as it names itself. */
   client: string;
+  /** For the editor's stored keys, which are masked like the environment's. */
+  host?: Host;
   /** Aborts when the agent cancels the call or goes away. */
   signal?: AbortSignal;
 }

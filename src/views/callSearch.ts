@@ -1,6 +1,6 @@
 // Finding calls by what they are, and by what was said in them.
-import { readCall } from '../agents/audit';
-import { callId, type State } from '../core/state';
+import { auditId, readCall } from '../agents/audit';
+import type { State } from '../core/state';
 import { entriesOf, type Finished, isFinished, listed, statusOf } from './calls';
 import type { Calls } from './contract';
 import type { CallFilter } from './query';
@@ -38,6 +38,6 @@ export async function findCalls(state: State, workspace: string, filter: CallFil
   const newest = finished.slice(-MOST_READ);
   const found = await searchTexts(state, workspace, newest, needle);
   const inText = new Set<object>(newest.filter((call) => found.get(call)));
-  const matches = entries.filter((entry) => inText.has(entry) || callId(entry).toLowerCase().includes(needle));
+  const matches = entries.filter((entry) => inText.has(entry) || auditId(entry).toLowerCase().includes(needle));
   return { ...listed(matches, filter), unread: finished.length - newest.length };
 }

@@ -1,10 +1,12 @@
-import { readCall } from '../agents/audit';
-import { type Call, callId, type State } from '../core/state';
+import { auditId, readCall } from '../agents/audit';
+import type { ReviewCall } from '../core/requests/state';
+import type { Call, State } from '../core/state';
 import { UsageError } from '../system/errors';
 import type { CallDetail, CallRow, Calls } from './contract';
 import { type Paging, pageOf } from './query';
 
-export type Finished = State['audit'][number];
+export type Finished = Omit<State['audit'][number], 'call_site' | 'message' | 'retry_after_ms'> &
+  Pick<CallRow, 'call_site'>;
 type Entry = Finished | Call;
 
 export function isFinished(entry: Entry): entry is Finished {
@@ -19,13 +21,13 @@ export function statusOf(entry: Entry): CallRow['status'] {
 function finishedRow(call: Finished): CallRow {
   const { call_site, subject, ref, cause, started_at_ms, duration_ms, tokens, usd } = call;
   const status = statusOf(call);
-  return { id: callId(call), call_site, subject, ref, status, cause, started_at_ms, duration_ms, tokens, usd };
+  return { id: auditId(call), call_site, subject, ref, status, cause, started_at_ms, duration_ms, tokens, usd };
 }
 
 function runningRow(call: Call): CallRow {
   const { call_site, subject, ref, at_ms: started_at_ms } = call;
   return {
-    id: callId(call),
+    id: auditId(call),
     call_site,
     subject,
     ref,
@@ -38,9 +40,25 @@ function runningRow(call: Call): CallRow {
   };
 }
 
+// A search remembers what it found in a call by the object.
+const reviews = new WeakMap<ReviewCall, Finished>();
+
+function reviewEntry(call: ReviewCall): Finished {
+  const status = call.cause === null ? 'ok' : 'failed';
+  const entry = reviews.get(call) ?? { ...call, call_site: 'approve', subject: call.intent_id, ref: null, status };
+  reviews.set(call, entry);
+  return entry;
+}
+
+function finishedOf({ audit, review_calls }: State): Finished[] {
+  if (review_calls.length === 0) return audit;
+  const endOf = ({ started_at_ms, duration_ms }: Finished) => started_at_ms + duration_ms;
+  return [...audit, ...review_calls.map(reviewEntry)].sort((a, b) => endOf(a) - endOf(b));
+}
+
 /** The finished calls in the order that they ended, and then those that run. */
 export function entriesOf(state: State): Entry[] {
-  return (state.audit as Entry[]).concat([...state.calls.values()].filter((call) => call.running));
+  return (finishedOf(state) as Entry[]).concat([...state.calls.values()].filter((call) => call.running));
 }
 
 export function listed(entries: Entry[], paging: Paging): Calls {
@@ -60,7 +78,7 @@ export function callsOf(state: State): Calls {
 }
 
 export async function callOf(state: State, workspace: string, id: string): Promise<CallDetail> {
-  const call = state.audit.findLast((entry) => callId(entry) === id);
+  const call = finishedOf(state).findLast((entry) => auditId(entry) === id);
   if (call) {
     const { prompt, facts, answer_schema, question_id, response, answer, error } = await readCall(
       workspace,
@@ -69,7 +87,7 @@ export async function callOf(state: State, workspace: string, id: string): Promi
     const question = { prompt, facts, answer_schema, question_id };
     return { ...finishedRow(call), question, response, answer, error: error?.message ?? null };
   }
-  const running = [...state.calls.values()].find((entry) => callId(entry) === id);
+  const running = [...state.calls.values()].find((entry) => auditId(entry) === id);
   if (!running) throw new UsageError(`There is no call ${id}. "reprise dump --calls" lists them.`);
   return { ...runningRow(running), question: null, response: null, answer: null, error: null };
 }

@@ -275,7 +275,8 @@ export interface Overview {
 export interface CallRow {
   /** `<call_site>/<subject>[/<ref>]`: what the `call` view takes. */
   id: string;
-  call_site: CallSite;
+  /** `approve` is the automatic reviewer, and its subject is a request. */
+  call_site: CallSite | 'approve';
   subject: string;
   ref: string | null;
   status: 'running' | 'ok' | 'model_unavailable';

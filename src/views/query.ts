@@ -9,7 +9,7 @@ export type Paging = z.infer<typeof Paging>;
 
 const CallFilter = Paging.extend({
   search: z.string().max(1000).optional(),
-  call_site: CallSite.optional(),
+  call_site: z.enum([...CallSite.options, 'approve']).optional(),
   status: z.enum(['running', 'ok', 'model_unavailable']).optional(),
 });
 export type CallFilter = z.infer<typeof CallFilter>;

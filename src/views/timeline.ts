@@ -1,51 +1,62 @@
-// One subject's facts. Reading the database starts a thread, so a live page goes on from where it last read.
+// One subject's facts, or the run's last. Reading the database starts a thread, so each read goes on from the last.
 import type { Fact } from '../core/facts';
 import { type Batch, DamageError } from '../store/format';
 import { type Position, readJournal } from '../store/journal';
 import { betweenCheckpoints, scanFacts } from '../store/load';
 import { parseStored } from '../store/projection';
 
+export const MOST_RECENT = 20;
+
+/** Without a subject, the last facts of all subjects. */
 interface Read {
-  subject: string;
+  subject: string | undefined;
   facts: Fact[];
   end: Position;
 }
 
-function factsIn({ file, facts }: Batch, subject: string): Fact[] {
-  return facts.filter((fact) => fact.candidate_id === subject).map((fact) => parseStored(file, fact));
+function add(kept: Fact[], { file, facts }: Batch, subject: string | undefined): void {
+  const wanted =
+    subject === undefined ? facts.slice(-MOST_RECENT) : facts.filter((fact) => fact.candidate_id === subject);
+  for (const fact of wanted) kept.push(parseStored(file, fact));
+  if (subject === undefined) kept.splice(0, kept.length - MOST_RECENT);
 }
 
-function readAll(workspace: string, subject: string): Promise<Read> {
+function readAll(workspace: string, subject: string | undefined): Promise<Read> {
   return betweenCheckpoints(workspace, async () => {
     const facts: Fact[] = [];
-    const end = await scanFacts(workspace, (batch) => facts.push(...factsIn(batch, subject)), subject);
+    const end = await scanFacts(workspace, (batch) => add(facts, batch, subject), subject);
     return { subject, facts, end };
   });
 }
 
 /** Undefined if a checkpoint has taken the journal's next facts. Real damage is then found by reading all. */
-async function readOn(workspace: string, { subject, facts, end }: Read): Promise<Read | undefined> {
+async function readOn(workspace: string, { subject, facts: earlier, end }: Read): Promise<Read | undefined> {
   try {
     const tail = await readJournal(workspace, end);
-    return (
-      tail && {
-        subject,
-        facts: facts.concat(tail.commits.flatMap((commit) => factsIn(commit, subject))),
-        end: tail.end,
-      }
-    );
+    const facts = [...earlier];
+    for (const commit of tail?.commits ?? []) add(facts, commit, subject);
+    return tail && { subject, facts, end: tail.end };
   } catch (error) {
     if (error instanceof DamageError) return undefined;
     throw error;
   }
 }
 
-const lastRead = new WeakMap<object, Read>();
-
 /** What was read is kept for as long as `run` lives. */
-export async function timelineOf(run: object, workspace: string, subject: string): Promise<Fact[]> {
-  const last = lastRead.get(run);
-  const read = (last?.subject === subject && (await readOn(workspace, last))) || (await readAll(workspace, subject));
-  lastRead.set(run, read);
-  return read.facts;
+async function read(reads: WeakMap<object, Read>, run: object, workspace: string, subject?: string): Promise<Fact[]> {
+  const last = reads.get(run);
+  const next =
+    (last && last.subject === subject && (await readOn(workspace, last))) || (await readAll(workspace, subject));
+  reads.set(run, next);
+  return next.facts;
+}
+
+const [timelines, endings] = [new WeakMap<object, Read>(), new WeakMap<object, Read>()];
+
+export function timelineOf(run: object, workspace: string, subject: string): Promise<Fact[]> {
+  return read(timelines, run, workspace, subject);
+}
+
+export function recentFacts(run: object, workspace: string): Promise<Fact[]> {
+  return read(endings, run, workspace);
 }

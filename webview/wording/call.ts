@@ -10,6 +10,7 @@ export function callSiteNames(): Record<CallRow['call_site'], string> {
     verify: l10n.t('Review'),
     cand_analyze: l10n.t('Analyse'),
     round_reflect: l10n.t('Reflect'),
+    approve: l10n.t('Approval'),
   };
 }
 

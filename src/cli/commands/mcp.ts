@@ -1,3 +1,15 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { Role } from '../../core/requests/requester';
+import { optionsOf } from '../options';
 
-export function addMcpCommand(_program: Command): void {}
+export function addMcpCommand(program: Command): void {
+  program
+    .command('mcp')
+    .description("serve the agent tools over stdio, to a chat agent's MCP client")
+    .addOption(new Option('--role <role>', 'what the agent may ask for').choices(Role.options).default('observer'))
+    .action(async (_, command: Command) => {
+      const { cwd, config, workspace, role } = optionsOf<{ role: Role }>(command);
+      const { serveMcp } = await import('../../tools/mcp');
+      await serveMcp({ cwd, config, workspace }, role);
+    });
+}
