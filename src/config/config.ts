@@ -41,7 +41,7 @@ export interface Config extends ConfigLocation {
   intervalMs: number;
   implementer: AgentConfig | null;
   model: AgentConfig | null;
-  reviewer: ReviewerConfig | null;
+  reviewer?: ReviewerConfig;
   /** Passed to the planner as written. */
   priors: unknown;
   /** The pack's prompts; null for Reprise's own. */

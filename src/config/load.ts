@@ -53,7 +53,7 @@ export async function loadConfig(location: ConfigLocation): Promise<Config> {
     intervalMs: run.interval_ms,
     implementer,
     model,
-    reviewer,
+    ...(reviewer && { reviewer }),
     priors: inputs.priors ?? null,
     promptsDir: pack?.promptsDir ?? null,
     packetCharacters: run.injection.ranked.max_characters || Number.POSITIVE_INFINITY,
