@@ -3,8 +3,26 @@ import { Screen } from './screen/settings';
 
 const strings = z.array(z.string());
 
+export const Poll = z.object({ base_ms: z.number(), max_ms: z.number(), grace_attempts: z.number() });
+export type Poll = z.infer<typeof Poll>;
+
+export const ClusterSettings = z.object({
+  poll: Poll,
+  /** For a path of the checkout, where its files are on the nodes. */
+  data: z.record(z.string(), z.string()),
+  num_cpus: z.number().optional(),
+  base_url: z.string().optional(),
+  autoscaling: z.boolean().optional(),
+  /** Where Ray's nodes keep job directories. */
+  metrics_dir: z.string().optional(),
+  partition: z.string().optional(),
+  account: z.string().optional(),
+  flags: strings.optional(),
+});
+export type ClusterSettings = z.infer<typeof ClusterSettings>;
+
 export const ExecutorSettings = z.object({
-  kind: z.enum(['local']),
+  kind: z.enum(['local', 'ray', 'slurm']),
   command: strings,
   evaluate: strings.nullable(),
   screen: Screen.optional(),
@@ -17,5 +35,7 @@ export const ExecutorSettings = z.object({
   /** Slot n runs on `devices[n % devices.length]`. */
   devices: strings,
   slots: z.number(),
+  /** There for every kind but `local`. */
+  cluster: ClusterSettings.optional(),
 });
 export type ExecutorSettings = z.infer<typeof ExecutorSettings>;

@@ -40,3 +40,9 @@ export function warning(id: string, message: string, remedy: string): Check {
 export function fault(id: string, message: string, remedy: string, pause?: Pause['reason']): Check {
   return { id, status: 'fault', message, remedy, ...(pause && { pause }) };
 }
+
+/** For a message that is a cause and then its remedy. */
+export function splitAdvice(text: string): [message: string, remedy: string] {
+  const [message = '', ...remedy] = text.split(/(?<=\.) (?=[A-Z])/);
+  return [message, remedy.join(' ')];
+}

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
 import { dirname, posix, resolve, sep } from 'node:path';
 import { formatBytes } from '../core/format';
+import { linkedPaths } from '../executors/resultFiles';
 import { isAtOrUnder, onSurface } from '../gate/surface';
 import { pathWithin } from '../system/paths';
 import { likelyInputs, stringsIn, WRITES } from './absent';
@@ -37,7 +38,7 @@ export function uncommittedScript(repo: string, argv: string[], cwd: string, pre
 
 export function checkScripts({ repo, settings, tracked }: Patient): Check[] {
   const { command, evaluate, cwd } = settings.executor;
-  const present = [...tracked, ...settings.runner.link];
+  const present = [...tracked, ...linkedPaths(settings)];
   return [command, evaluate ?? []].flatMap((argv) => uncommittedScript(repo, argv, cwd, present) ?? []);
 }
 
@@ -46,7 +47,7 @@ export async function checkIgnored({ absent, settings, sources, repo, tracked }:
   const { link } = settings.runner;
   const needed = absent.length > 0 ? likelyInputs(absent, command, await sources()) : [];
   // A script that is not committed yet cannot be read from the commit, and its data would be the next surprise.
-  const isUnread = uncommittedScript(repo, command, cwd, [...tracked, ...link]);
+  const isUnread = uncommittedScript(repo, command, cwd, [...tracked, ...linkedPaths(settings)]);
   const inputs = isUnread
     ? likelyInputs(
         absent,
@@ -74,7 +75,8 @@ export async function checkIgnored({ absent, settings, sources, repo, tracked }:
     const { message, remedy } = outsideProblem(repo, cwd, outside);
     return (given ? fault : warning)('ignored', message, remedy);
   }
-  return ok('ignored', link.length > 0 ? `Trials see ${link.join(', ')}.` : 'Nothing needs a link.');
+  const seen = linkedPaths(settings);
+  return ok('ignored', seen.length > 0 ? `Trials see ${seen.join(', ')}.` : 'Nothing needs a link.');
 }
 
 export function checkSurface({ settings, tracked }: Patient): Check[] {

@@ -1,3 +1,4 @@
+import { linkedPaths } from '../executors/resultFiles';
 import { listTree } from '../git/objects';
 import { absentPaths } from './absent';
 import type { Patient } from './check';
@@ -5,7 +6,7 @@ import { type Sources, sourcesOf } from './sources';
 
 export async function patientOf(known: Omit<Patient, 'tracked' | 'absent' | 'sources'>): Promise<Patient> {
   const { repo, commit, settings } = known;
-  const [tree, absent] = await Promise.all([listTree(repo, commit), absentPaths(repo, settings.runner.link)]);
+  const [tree, absent] = await Promise.all([listTree(repo, commit), absentPaths(repo, linkedPaths(settings))]);
   let read: Promise<Sources> | undefined;
   const sources = () => (read ??= sourcesOf(repo, commit, settings.executor.command, settings.executor.cwd));
   return { ...known, tracked: tree.map(({ path }) => path), absent, sources };

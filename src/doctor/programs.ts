@@ -11,9 +11,12 @@ import { isPython, programOf } from './command';
 
 export async function checkPrograms(patient: Patient): Promise<Check[]> {
   const { executor, gate } = patient.settings;
+  // A cluster's nodes have programs of their own.
+  const commands = executor.cluster ? [] : (['command', 'evaluate'] as const);
   return Promise.all([
-    checkProgram(patient, 'executor.command', executor.command, executor.cwd),
-    ...(executor.evaluate ? [checkProgram(patient, 'executor.evaluate', executor.evaluate, executor.cwd)] : []),
+    ...commands.flatMap((key) =>
+      executor[key] ? checkProgram(patient, `executor.${key}`, executor[key], executor.cwd) : [],
+    ),
     ...gate.checks.map((argv, index) => checkProgram(patient, `gate.checks[${index}]`, argv, '.')),
   ]);
 }

@@ -72,6 +72,11 @@ export async function uncommittedWarning(workspace: string, repo: string, config
   return `Uncommitted changes are not part of the baseline: ${paths.slice(0, MOST_NAMED).join(', ')}${more}. Commit them to have them measured.`;
 }
 
+export function uncappedWarning({ executor, budget }: Settings): string | null {
+  if (!executor.cluster || budget.gpu_hours_limit || budget.max_runtime_hours || budget.max_trials) return null;
+  return 'No budget limits what this run spends on the cluster. Set budget.gpu_hours_limit, budget.max_runtime_hours or budget.max_trials.';
+}
+
 function editedKeys(key: string, frozen: unknown, edited: unknown): string[] {
   if (isDeepStrictEqual(frozen, edited)) return [];
   const isSection = (value: unknown): value is Record<string, unknown> => value?.constructor === Object;

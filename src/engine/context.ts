@@ -6,8 +6,8 @@ import type { Config } from '../config/config';
 import type { Draft } from '../core/facts';
 import type { Settings } from '../core/settings';
 import type { State } from '../core/state';
+import { RunExecutor } from '../executors/create';
 import type { Executor } from '../executors/executor';
-import { LocalExecutor } from '../executors/local';
 import { Checkouts } from '../git/checkouts';
 import type { Supervisor } from '../supervisor/client';
 import type { Redact } from '../system/secrets';
@@ -30,6 +30,8 @@ export interface Context {
 export interface Completion {
   /** Asked when the facts are recorded, since the run may have moved on while the effect ran. */
   facts(state: State): Draft[];
+  /** It has more to wait for, and is to be started again even if it led to no fact. */
+  unfinished?: true;
   /** Clears away what would let the effect be adopted, once its facts are durable. */
   cleanUp?(): Promise<void>;
 }
@@ -53,7 +55,7 @@ export async function createContext(
     workspace,
     repo,
     config,
-    executor: new LocalExecutor({ workspace, repo, settings, secretEnv, supervisor, redact }),
+    executor: new RunExecutor({ workspace, repo, settings, secretEnv, supervisor, redact }),
     implementer,
     model,
     checkouts: new Checkouts(repo, join(workspace, 'checkouts'), settings.runner.link),

@@ -53,7 +53,8 @@ export class EffectRunner {
         continue;
       }
       const drafts = end.facts(state);
-      if (drafts.length === 0) this.spent.set(id, 'done');
+      if (end.unfinished && state.pause?.reason === 'outage') this.spent.set(id, 'failed');
+      else if (drafts.length === 0 && !end.unfinished) this.spent.set(id, 'done');
       record(drafts);
       completions.push(end);
     }

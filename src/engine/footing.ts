@@ -10,7 +10,16 @@ import type { State } from '../core/state';
 import { withdrawFindings } from '../doctor/preflight';
 import { keepCommits } from '../git/keep';
 import type { Writer } from '../store/writer';
-import { adoptEdits, baseOf, configDigest, configNameOf, readBasis, repositoryOf, uncommittedWarning } from './basis';
+import {
+  adoptEdits,
+  baseOf,
+  configDigest,
+  configNameOf,
+  readBasis,
+  repositoryOf,
+  uncappedWarning,
+  uncommittedWarning,
+} from './basis';
 import { comparisonOf, placeProposals, withdrawProposals } from './initialProposals';
 import { earlierRuns, registerRun } from './runs';
 
@@ -69,7 +78,8 @@ export async function takeUpConfig(writer: Writer, config: Config, compared?: Pr
     if (known) await restartIfChanged(writer, state, repo, config);
     record(writer, warn(state, 'uncommitted', await uncommittedWarning(workspace, repo, config)));
   }
-  for (const { code, message } of [...config.warnings, { code: 'config_invalid', message: null }]) {
+  const uncapped = { code: 'uncapped', message: uncappedWarning(state.settings) };
+  for (const { code, message } of [...config.warnings, uncapped, { code: 'config_invalid', message: null }]) {
     record(writer, warn(state, code, message));
   }
   return repo;

@@ -2,6 +2,9 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { State } from '../core/state';
+import { shelfOf } from '../executors/cluster/packages';
+import { listJobs } from '../executors/submission';
+import { removeTree } from '../git/walk';
 import { writeAtomic } from '../system/files';
 import type { Context } from './context';
 
@@ -17,7 +20,10 @@ export class Housekeeping {
     await this.writeExperiences(context.workspace, state);
     await this.writeSuggestion(context, state);
     await this.discardOutputs(context, state);
-    if (state.outcome && !this.isSweptUp) await context.checkouts.removeAll();
+    if (state.outcome && !this.isSweptUp) {
+      await context.checkouts.removeAll();
+      await removeTree(shelfOf(context.workspace));
+    }
     this.isSweptUp = state.outcome !== null;
   }
 
@@ -38,7 +44,7 @@ export class Housekeeping {
   }
 
   /** A round's leader may yet be the finalist, so it keeps its files until the run ends. */
-  private async discardOutputs({ executor }: Context, state: State): Promise<void> {
+  private async discardOutputs({ executor, workspace }: Context, state: State): Promise<void> {
     if (state.settings.runner.keep_outputs === 'all' || this.isSweptUp) return;
     const closed = state.outcome ? state.rounds.length : state.rounds.length - (state.rounds.at(-1)?.closed ? 0 : 1);
     const rounds = state.rounds.slice(state.outcome ? 0 : this.sweptRounds, closed);
@@ -47,7 +53,7 @@ export class Housekeeping {
     const leaders = state.outcome ? [state.finalist_id] : rounds.map((round) => round.race?.leader);
     const kept = new Set([...state.anchors, ...leaders]);
     const swept = new Set(rounds.flatMap((round) => round.members).filter((id) => !kept.has(id)));
-    for (const job of await executor.list()) {
+    for (const job of await listJobs(workspace, state.settings)) {
       if (swept.has(job.candidate_id) && !state.trials.has(job.submission_id))
         await executor.discardOutputs(job.submission_id);
     }

@@ -2,9 +2,22 @@ import type { ErrorClass, Stage } from '../core/facts';
 import { proxySettings } from '../core/screen/settings';
 import type { Settings, Values } from '../core/settings';
 import type { Series } from '../core/windows';
+import type { Redact } from '../system/secrets';
+
+export interface ExecutorOptions {
+  workspace: string;
+  repo: string;
+  settings: Settings;
+  /** The secret names of `executor.env`. */
+  secretEnv: Record<string, string>;
+  redact: Redact;
+}
 
 export interface JobRequest {
-  /** Unique to run, commit, seed and attempt, and safe as a file name. Submitting it again does nothing. */
+  /**
+   * Starts with the run's id, is unique to commit, seed and attempt, and is safe as a file name.
+   * Submitting it again does nothing.
+   */
   submission_id: string;
   candidate_id: string;
   commit: string;
@@ -32,8 +45,19 @@ export interface Job {
   submission_id: string;
   candidate_id: string;
   state: JobState;
-  directory: string;
+  /** Why a job that counts as running still waits in a cluster's queue. */
+  queued?: string;
+  /** Null for a cluster's job that this workspace has no record of. */
+  directory: string | null;
 }
+
+/** Where a job is that has not ended. */
+export interface Whereabouts {
+  queued: string | null;
+}
+
+/** Hears of each look at a cluster, and says whether it is news. */
+export type Watcher = (whereabouts: Whereabouts) => boolean;
 
 export interface JobResult {
   status: 'succeeded' | 'failed' | 'lost';
@@ -55,16 +79,17 @@ export interface JobResult {
   model_log_tail: string;
 }
 
+/** A call that needs a cluster throws an `Outage` if that cannot be reached. Calling again then waits its turn. */
 export interface Executor {
-  submit(request: JobRequest): Promise<Job>;
+  submit(request: JobRequest, signal?: AbortSignal): Promise<Job>;
   find(submissionId: string): Promise<Job | undefined>;
-  /** Resolves once the job has ended or is lost, also for a job that an earlier engine submitted. */
-  poll(submissionId: string, signal: AbortSignal): Promise<void>;
-  /** Reads the result and frees the slot. Collecting again gives the same result. */
+  /** Resolves once the job has ended or is lost, also for a job that an earlier engine submitted; or else with news. */
+  poll(submissionId: string, signal: AbortSignal, watcher?: Watcher): Promise<Whereabouts | undefined>;
+  /** Reads the result of a polled job and frees the slot. Collecting again gives the same result. */
   collect(request: JobRequest): Promise<JobResult>;
-  cancel(submissionId: string): Promise<void>;
+  cancel(submissionId: string, signal?: AbortSignal): Promise<void>;
   /** Every job of this run that the executor knows of, whether or not the ledger does. */
-  list(): Promise<Job[]>;
+  list(runId: string): Promise<Job[]>;
   /** Deletes the files that the job left behind, and keeps its log and result. */
   discardOutputs(submissionId: string): Promise<void>;
 }

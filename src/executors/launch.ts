@@ -34,9 +34,7 @@ export async function launchOf(launch: Launch): Promise<Pick<ProcessSpec, 'argv'
     ...(launch.argv.some((argument) => argument.includes('{free_port}')) && { free_port: `${await freePort()}` }),
   });
   const base: ProcessSpec['env'] = {
-    ...withoutSecrets(process.env, executor.pass_env).env,
-    // The editor sets this for its own processes.
-    ELECTRON_RUN_AS_NODE: undefined,
+    ...inheritedEnv(executor),
     // Otherwise Python's output would reach the log late, and out of order with its errors.
     PYTHONUNBUFFERED: '1',
     ...executor.env,
@@ -49,14 +47,26 @@ export async function launchOf(launch: Launch): Promise<Pick<ProcessSpec, 'argv'
     ...pythonEnv(launch.pythonHook, repo, checkout, base.PYTHONPATH),
     ...(device !== undefined && { CUDA_VISIBLE_DEVICES: device }),
     PWD: cwd,
-    REPRISE_SEED: `${request.seed}`,
-    REPRISE_JOB_ID: request.submission_id,
-    REPRISE_CANDIDATE_ID: request.candidate_id,
-    REPRISE_SUBMISSION_ID: request.submission_id,
+    ...jobVariables(request),
     REPRISE_JOB_DIR: jobDirectory,
     REPRISE_METRICS_PATH: launch.metricsFile,
   };
   return { argv, cwd, env };
+}
+
+/** The variables of this process that a job gets. */
+export function inheritedEnv(executor: ExecutorSettings): ProcessSpec['env'] {
+  // The editor sets this one for its own processes.
+  return { ...withoutSecrets(process.env, executor.pass_env).env, ELECTRON_RUN_AS_NODE: undefined };
+}
+
+export function jobVariables({ seed, submission_id, candidate_id }: Launch['request']): Record<string, string> {
+  return {
+    REPRISE_SEED: `${seed}`,
+    REPRISE_JOB_ID: submission_id,
+    REPRISE_CANDIDATE_ID: candidate_id,
+    REPRISE_SUBMISSION_ID: submission_id,
+  };
 }
 
 /** The variables of this process that a job does not get. */

@@ -1,5 +1,4 @@
 // What a job has printed and written so far. It only reads, so any process may ask.
-import { join, resolve } from 'node:path';
 import type { Settings } from '../core/settings';
 import type { Series } from '../core/windows';
 import { filesOf } from '../supervisor/directory';
@@ -17,16 +16,16 @@ export async function liveSeries(
   runSettings: Settings,
   trial: Pick<JobRequest, 'submission_id' | 'slot' | 'seed' | 'stage'>,
 ): Promise<Series | null> {
-  const { submission_id, slot, seed } = trial;
+  const { submission_id } = trial;
   const settings = settingsOf(runSettings, trial);
-  const { command, directory: jobDirectory } = new Submission(workspace, settings, submission_id);
-  const checkout = join(resolve(workspace, 'checkouts'), `slot-${slot}`);
-  const files = new ResultFiles(settings, { checkout, jobDirectory, seed });
+  const job = new Submission(workspace, settings, submission_id);
+  const places = job.places(trial);
+  const files = new ResultFiles(settings, places);
   const output = {
     log: logOf(workspace, settings, submission_id),
-    metricsFile: command.metricsFile,
+    metricsFile: job.command.metricsFile,
     // Until the job ends, its files are still in the checkout.
-    locate: (file: string) => files.locate(file, checkout),
+    locate: (file: string) => files.locate(file, places.checkout),
   };
   return (await measure(output, settings.metrics, String)).series;
 }

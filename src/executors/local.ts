@@ -1,36 +1,29 @@
 // Runs trials on this machine. Each step below either is recorded or can be repeated, so an engine may die anywhere.
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, rm, stat } from 'node:fs/promises';
-import { isAbsolute, join, resolve } from 'node:path';
-import { BASELINE } from '../core/facts';
+import { mkdir, rm, stat } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 import type { Settings } from '../core/settings';
 import { Checkouts } from '../git/checkouts';
-import { walk } from '../git/walk';
 import type { Exit, Supervisor } from '../supervisor/client';
 import { filesOf } from '../supervisor/directory';
 import { ifExists } from '../system/errors';
-import type { Redact } from '../system/secrets';
-import { type Executor, type Job, type JobRequest, type JobResult, settingsOf } from './executor';
-import { launchOf, withheldFromJobs } from './launch';
-import { outcomeOf, succeeded } from './outcome';
+import { type Executor, type ExecutorOptions, type Job, type JobRequest, type JobResult, settingsOf } from './executor';
+import { launchOf } from './launch';
+import { succeeded } from './outcome';
 import { installPythonHook } from './python';
-import { isLinked, ResultFiles } from './resultFiles';
-import { listJobs, type Step, Submission } from './submission';
+import { commitOf, readResult } from './result';
+import { ResultFiles } from './resultFiles';
+import { listJobs, type RecordedJob, type Step, Submission } from './submission';
+import { Turns } from './turns';
 
 export { listJobs };
 
-export interface LocalOptions {
-  workspace: string;
-  repo: string;
-  settings: Settings;
-  /** The secret names of `executor.env`. */
-  secretEnv: Record<string, string>;
+export interface LocalOptions extends ExecutorOptions {
   supervisor: Supervisor;
-  redact: Redact;
 }
 
 /** The last command that ran for a job, and the time of all of them. */
-interface Finished {
+interface Ended {
   step: Step;
   exit: Exit | 'lost';
   wall_ms: number;
@@ -40,7 +33,7 @@ export class LocalExecutor implements Executor {
   private readonly checkouts: Checkouts;
   private readonly pythonHook: string;
   private hookInstalled = false;
-  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly turns = new Turns();
 
   constructor(private readonly options: LocalOptions) {
     const { workspace, repo, settings } = options;
@@ -48,7 +41,7 @@ export class LocalExecutor implements Executor {
     this.pythonHook = resolve(workspace, 'python');
   }
 
-  submit(request: JobRequest): Promise<Job> {
+  submit(request: JobRequest): Promise<RecordedJob> {
     const job = this.submission(request.submission_id);
     return this.inTurn(job, async () => {
       const known = await job.describe();
@@ -63,11 +56,11 @@ export class LocalExecutor implements Executor {
     });
   }
 
-  find(submissionId: string): Promise<Job | undefined> {
+  find(submissionId: string): Promise<RecordedJob | undefined> {
     return this.submission(submissionId).describe();
   }
 
-  async poll(submissionId: string, signal: AbortSignal): Promise<void> {
+  async poll(submissionId: string, signal: AbortSignal): Promise<undefined> {
     const job = this.submission(submissionId);
     const request = job.request();
     if (request && !job.result()) await this.finish(job, request, signal);
@@ -100,22 +93,12 @@ export class LocalExecutor implements Executor {
     return listJobs(this.options.workspace, this.options.settings);
   }
 
-  async discardOutputs(submissionId: string): Promise<void> {
-    const job = this.submission(submissionId);
-    if (!job.result()) return;
-    const steps = job.is('evaluating') ? [job.command, job.evaluation] : [job.command];
-    const kept = steps.flatMap(({ directory, metricsFile }) => {
-      const { log, control } = filesOf(directory);
-      return [directory, metricsFile, log, control];
-    });
-    for (const { directory } of steps) {
-      const paths = ((await ifExists(readdir(directory))) ?? []).map((name) => join(directory, name));
-      for (const path of paths) if (!kept.includes(path)) await rm(path, { recursive: true, force: true });
-    }
+  discardOutputs(submissionId: string): Promise<void> {
+    return this.submission(submissionId).discardOutputs();
   }
 
   /** Waits for the command and then, if there is one, starts the evaluation and waits for that. */
-  private async finish(job: Submission, request: JobRequest, signal: AbortSignal): Promise<Finished> {
+  private async finish(job: Submission, request: JobRequest, signal: AbortSignal): Promise<Ended> {
     const { supervisor } = this.options;
     const first = await supervisor.wait(job.directory, signal);
     if (!this.settingsOf(request).executor.evaluate || !succeeded(first)) {
@@ -146,7 +129,7 @@ export class LocalExecutor implements Executor {
     await this.checkouts.prepare(slotOf(request), commitOf(step, request));
     await mkdir(step.directory, { recursive: true });
     const measures = step.name === 'evaluate' || !this.settingsOf(request).executor.evaluate;
-    if (measures) await this.resultFiles(job, request).clear();
+    if (measures) await new ResultFiles(this.settingsOf(request), job.places(request)).clear();
   }
 
   private async start(job: Submission, step: Step, request: JobRequest, max_wall_ms: number): Promise<void> {
@@ -168,37 +151,11 @@ export class LocalExecutor implements Executor {
     await supervisor.start({ ...launch, directory: step.directory, max_wall_ms, max_idle_ms: request.max_idle_ms });
   }
 
-  private async read(job: Submission, request: JobRequest, { step, exit, wall_ms }: Finished): Promise<JobResult> {
-    const { secretEnv, redact } = this.options;
-    const settings = this.settingsOf(request);
+  private async read(job: Submission, request: JobRequest, { step, exit, wall_ms }: Ended): Promise<JobResult> {
     if (job.request()) await this.checkouts.harvest(slotOf(request), step.outputs);
-    const files = this.resultFiles(job, request);
-    const ending = {
-      subject: step.name === 'command' ? 'The command' : 'The evaluation',
-      exit: exit === 'lost' ? whyLost(step) : exit,
-      output: {
-        log: filesOf(step.directory).log,
-        metricsFile: step.metricsFile,
-        locate: (file: string) => files.locate(file, step.outputs),
-      },
-    };
-    const outcome = await outcomeOf(ending, request, settings, redact);
-    const withheld = withheldFromJobs(settings.executor, secretEnv);
-    if (request.candidate_id === BASELINE && outcome.status === 'failed' && withheld.length > 0) {
-      outcome.message += ` Kept from the job as secrets: ${withheld.join(', ')}; list any that it needs in executor.pass_env.`;
-    }
-    const missing_program = exit !== 'lost' && exit.reason === 'not_started' && !this.commitLacksProgram(step, request);
-    return { ...outcome, missing_program, wall_ms, output_bytes: await bytesIn(job.directory) };
-  }
-
-  /** A candidate that deletes the script or the directory that the command needs has itself to blame. */
-  private commitLacksProgram(step: Step, request: JobRequest): boolean {
-    if (commitOf(step, request) === request.baseline_commit) return false;
-    const settings = this.settingsOf(request);
-    const { cwd, command } = settings.executor;
-    const [program = ''] = command;
-    const committed = /[\\/]/.test(program) && !isAbsolute(program) && !isLinked(join(cwd, program), settings);
-    return committed || !existsSync(join(this.checkouts.pathOf(slotOf(request)), cwd));
+    const lacksCwd = !existsSync(join(job.places(request).checkout, this.options.settings.executor.cwd));
+    const finished = { step, exit: exit === 'lost' ? whyLost(step) : exit, wall_ms, lacksCwd };
+    return readResult(this.options, job, request, finished);
   }
 
   private settingsOf(request: JobRequest): Settings {
@@ -209,25 +166,14 @@ export class LocalExecutor implements Executor {
     return new Submission(this.options.workspace, this.options.settings, id);
   }
 
-  private resultFiles(job: Submission, request: JobRequest): ResultFiles {
-    const checkout = this.checkouts.pathOf(slotOf(request));
-    return new ResultFiles(this.settingsOf(request), { checkout, jobDirectory: job.directory, seed: request.seed });
-  }
-
   /** Calls for one job may overlap; what they do to its checkout may not. */
   private inTurn<T>({ id }: Submission, work: () => Promise<T>): Promise<T> {
-    const turn = (this.turns.get(id) ?? Promise.resolve()).then(work, work);
-    this.turns.set(id, turn);
-    return turn.finally(() => this.turns.get(id) === turn && this.turns.delete(id));
+    return this.turns.take(id, work);
   }
 }
 
 function slotOf(request: JobRequest): string {
   return `slot-${request.slot}`;
-}
-
-function commitOf(step: Step, request: JobRequest): string {
-  return step.name === 'command' ? request.commit : request.baseline_commit;
 }
 
 function whyLost({ directory }: Step): string {
@@ -242,9 +188,4 @@ async function wallOf({ directory }: Step, exit: Exit | 'lost'): Promise<number>
   const { claim, log } = filesOf(directory);
   const [from, to] = await Promise.all([ifExists(stat(claim)), ifExists(stat(log))]);
   return from && to ? Math.max(0, Math.round(to.mtimeMs - from.mtimeMs)) : 0;
-}
-
-async function bytesIn(directory: string): Promise<number> {
-  const entries = [...((await ifExists(walk(directory)))?.values() ?? [])];
-  return entries.reduce((bytes, stats) => bytes + (stats.isFile() ? stats.size : 0), 0);
 }

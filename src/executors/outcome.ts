@@ -20,13 +20,15 @@ export interface Ending {
   subject: string;
   /** Or why the job is lost. */
   exit: Exit | string;
+  /** Set where a cluster stopped it at a limit of its own. */
+  stopped?: [ErrorClass, string];
   output: JobOutput;
 }
 
 export type Outcome = Omit<JobResult, 'missing_program' | 'wall_ms' | 'output_bytes'>;
 
 export async function outcomeOf(
-  { subject, exit, output }: Ending,
+  { subject, exit, stopped, output }: Ending,
   request: JobRequest,
   settings: Settings,
   redact: Redact,
@@ -47,6 +49,7 @@ export async function outcomeOf(
     ...tails,
   });
 
+  if (stopped) return unmeasured(stopped[0], `${subject} ${stopped[1]}.`);
   if (typeof exit === 'string') return unmeasured(null, `${subject} was lost: ${exit}.`);
   if (exit.reason === 'exited' && exit.error) return unmeasured(null, `${subject} was lost: ${exit.error}.`);
   if (!succeeded(exit)) {

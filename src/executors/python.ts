@@ -8,7 +8,7 @@ import { delimiter, join } from 'node:path';
 import { ifExists } from '../system/errors';
 import { writeAtomic } from '../system/files';
 
-const SITECUSTOMIZE = `# Written by Reprise: imports that would come from the repository come from the trial's checkout.
+export const SITECUSTOMIZE = `# Written by Reprise: imports that would come from the repository come from the trial's checkout.
 import os
 import sys
 from importlib.machinery import PathFinder

@@ -14,9 +14,14 @@ export interface JobPlaces {
   seed: number;
 }
 
-/** Whether a path, relative to the checkout, is under one of `runner.link`. */
-export function isLinked(path: string, { runner }: Settings): boolean {
-  return runner.link.some((link) => pathWithin(link, path) !== undefined);
+/** The paths of a checkout that come from elsewhere than the commit. */
+export function linkedPaths({ runner, executor }: Settings): string[] {
+  return [...new Set([...runner.link, ...Object.keys(executor.cluster?.data ?? {})])];
+}
+
+/** `path` is relative to the checkout. */
+export function isLinked(path: string, settings: Settings): boolean {
+  return linkedPaths(settings).some((link) => pathWithin(link, path) !== undefined);
 }
 
 export class ResultFiles {
@@ -41,6 +46,16 @@ export class ResultFiles {
         if (!hasCode(error, 'ENOENT', 'ENOTDIR')) throw error;
       }
     }
+  }
+
+  /** Those that can be the job's own, each from the directory that it is in. */
+  list(): { root: 'job' | 'checkout'; path: string }[] {
+    const rules = Object.values(this.settings.metrics.read);
+    return [...new Set(rules.flatMap((rule) => ('file' in rule ? this.pathOf(rule.file) : [])))].flatMap((file) => {
+      const inJob = pathWithin(this.places.jobDirectory, file);
+      const path = inJob || pathWithin(this.places.checkout, file);
+      return path ? { root: inJob ? 'job' : 'checkout', path } : [];
+    });
   }
 
   /** Where a rule's file is, once the command's files have moved to `outputs`. Other trials can write anywhere else. */

@@ -1,16 +1,22 @@
-// What the local executor knows of one job, and where. Its records are in the workspace and not in the job's
+// What an executor knows of one job, and where. Its records are in the workspace and not in the job's
 // directory, which the job may fill with what it likes and which other runs may share a parent with.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import type { ExecutorSettings } from '../core/executorSettings';
 import type { Settings } from '../core/settings';
-import { inspect } from '../supervisor/directory';
+import { filesOf, inspect } from '../supervisor/directory';
 import { readRecord, writeRecord } from '../supervisor/records';
 import { ifExists } from '../system/errors';
+import type { Departure } from './cluster/report';
 import { type Job, type JobRequest, type JobResult, settingsOf } from './executor';
 import { succeeded } from './outcome';
+import type { JobPlaces } from './resultFiles';
 
 const RECORDS = 'submissions';
+
+/** A job that has a directory on this machine. */
+export type RecordedJob = Job & { directory: string };
 
 /** One of a job's two commands. */
 export interface Step {
@@ -22,21 +28,34 @@ export interface Step {
   outputs: string;
 }
 
-/** `evaluating` is set once the checkout is ready for `executor.evaluate`. */
-type Mark = 'evaluating' | 'canceled';
+/** A job's place on a cluster. */
+export interface Placement {
+  executor: ExecutorSettings;
+  /** Null while the cluster is known not to have it. */
+  name: string | null;
+  /** Null until the cluster is known to have it. */
+  job_id: string | null;
+  departure?: Departure;
+}
+
+/** `evaluating` is set once the checkout is ready for `executor.evaluate`, and `started` by a cluster's runner. */
+type Mark = 'evaluating' | 'canceled' | 'started';
 
 export class Submission {
   readonly directory: string;
   readonly command: Step;
   readonly evaluation: Step;
-  private readonly records: string;
+  readonly records: string;
+  /** Where a cluster's runner puts the checkout if the disk is shared. */
+  readonly clusterCheckout: string;
 
   constructor(
-    workspace: string,
+    private readonly workspace: string,
     private readonly settings: Settings,
     readonly id: string,
   ) {
     this.records = resolve(workspace, RECORDS, id);
+    this.clusterCheckout = join(this.records, 'work', 'checkout');
     this.directory = resolve(workspace, settings.executor.root_dir, id);
     this.command = stepIn('command', this.directory);
     this.evaluation = stepIn('evaluate', join(this.directory, 'evaluate'));
@@ -51,7 +70,18 @@ export class Submission {
     return readRecord(join(this.records, 'result.json'));
   }
 
-  record<T extends JobRequest | JobResult>(name: 'request' | 'result', value: T): T {
+  placement(): Placement | undefined {
+    return readRecord(join(this.records, 'placement.json'));
+  }
+
+  places({ slot, seed }: Pick<JobRequest, 'slot' | 'seed'>): JobPlaces {
+    const checkout = this.settings.executor.cluster
+      ? this.clusterCheckout
+      : resolve(this.workspace, 'checkouts', `slot-${slot}`);
+    return { checkout, jobDirectory: this.directory, seed };
+  }
+
+  record<T extends JobRequest | JobResult | Placement>(name: 'request' | 'result' | 'placement', value: T): T {
     mkdirSync(this.records, { recursive: true });
     writeRecord(join(this.records, `${name}.json`), value);
     return value;
@@ -62,23 +92,49 @@ export class Submission {
   }
 
   mark(mark: Mark): void {
+    mkdirSync(this.records, { recursive: true });
     writeFileSync(join(this.records, mark), '');
   }
 
   /** Undefined until the command has been started. It only reads. */
-  async describe(): Promise<Job | undefined> {
+  async describe(): Promise<RecordedJob | undefined> {
     const request = this.request();
     const state = request && (await this.state(request));
     return state && this.job(request, state);
   }
 
-  job({ candidate_id }: JobRequest, state: Job['state']): Job {
-    return { job_id: this.id, submission_id: this.id, candidate_id, state, directory: this.directory };
+  job({ candidate_id }: JobRequest, state: Job['state']): RecordedJob {
+    return {
+      job_id: this.placement()?.job_id ?? this.id,
+      submission_id: this.id,
+      candidate_id,
+      state,
+      directory: this.directory,
+    };
+  }
+
+  /** Deletes the files that a collected job left, and keeps its logs and metrics. */
+  async discardOutputs(): Promise<void> {
+    if (!this.result()) return;
+    const wasEvaluated =
+      this.is('evaluating') ||
+      (this.placement()?.executor.evaluate && existsSync(filesOf(this.evaluation.directory).log));
+    const steps = wasEvaluated ? [this.command, this.evaluation] : [this.command];
+    const kept = steps.flatMap(({ directory, metricsFile }) => {
+      const { log, control } = filesOf(directory);
+      return [directory, metricsFile, log, control];
+    });
+    for (const { directory } of steps) {
+      const paths = ((await ifExists(readdir(directory))) ?? []).map((name) => join(directory, name));
+      for (const path of paths) if (!kept.includes(path)) await rm(path, { recursive: true, force: true });
+    }
   }
 
   private async state(request: JobRequest): Promise<Job['state'] | undefined> {
     const result = this.result();
     if (result) return result.status === 'lost' ? 'lost' : 'ended';
+    const placement = this.placement();
+    if (placement) return placement.name ? 'running' : undefined;
     const first = await inspect(this.command.directory);
     if (typeof first === 'string') return first === 'absent' ? undefined : first;
     if (!settingsOf(this.settings, request).executor.evaluate || !succeeded(first)) return 'ended';

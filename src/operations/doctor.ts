@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Host } from '../agents/host';
 import type { Config } from '../config/config';
-import { type Check, fault, ok, warning } from '../doctor/check';
+import { type Check, fault, ok, splitAdvice, warning } from '../doctor/check';
+import { checkCluster } from '../doctor/cluster';
 import { checkDisk, checkIgnored, checkScripts, checkSurface } from '../doctor/files';
 import { checkImports } from '../doctor/imports';
 import { patientOf } from '../doctor/patient';
@@ -27,9 +28,7 @@ export async function doctor(place: Place & { host?: Host }): Promise<Check[]> {
     return [...checks, ...(await checkRepository(config, workspace, place.host))];
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    // These messages are a cause and then its remedy.
-    const [message = '', ...remedy] = error.message.split(/(?<=\.) (?=[A-Z])/);
-    return [...checks, fault('git', message, remedy.join(' '))];
+    return [...checks, fault('git', ...splitAdvice(error.message))];
   }
 }
 
@@ -48,13 +47,16 @@ async function checkRepository(config: Config, workspace: string, host?: Host): 
     uncommittedWarning(workspace, repo, config),
   ]);
   const scripts = checkScripts(patient);
-  const canStart = ![...programs, ...scripts].some(({ pause }) => pause);
-  const rehearsals = new Rehearsals(repo, commit, join(config.launchDir, '.reprise', `doctor-${randomUUID()}`));
+  // The nodes' Python is not this machine's.
+  const canStart = !settings.executor.cluster && ![...programs, ...scripts].some(({ pause }) => pause);
+  const scratch = () => join(config.launchDir, '.reprise', `doctor-${randomUUID()}`);
+  const rehearsals = new Rehearsals(repo, commit, scratch());
   const [changed = '', remedy = ''] = uncommitted?.split(/ (?=Commit them)/) ?? [];
   const canSearch = config.implementer && (config.model || config.proposals.length > 0);
   return [
     ok('git', `The baseline is ${commit.slice(0, 10)} of ${repo}.`),
     ...programs,
+    ...(await checkCluster(patient, scratch())),
     ...agents,
     ...(canSearch
       ? checkSurface(patient)

@@ -1,5 +1,8 @@
-import type { Job } from '../executors/executor';
-import { LocalExecutor, listJobs } from '../executors/local';
+import type { State } from '../core/state';
+import { Outage } from '../executors/cluster/cluster';
+import { RunExecutor } from '../executors/create';
+import type { Executor, Job } from '../executors/executor';
+import { listJobs } from '../executors/submission';
 import { type RunSource, readFacts } from '../store/history';
 import { Supervisor } from '../supervisor/client';
 import { UsageError } from '../system/errors';
@@ -10,18 +13,39 @@ export interface Ledger {
   jobs: (TrialRow & { directory: string | null })[];
   /** Jobs of ours that no fact accounts for. */
   orphans: Job[];
+  /** Why the cluster could not be asked, and so may have more orphans. */
+  unreachable?: string;
+}
+
+async function withExecutor<T>(workspace: string, state: State, use: (executor: Executor) => Promise<T>): Promise<T> {
+  const supervisor = new Supervisor();
+  const { settings } = state;
+  const options = { workspace, repo: workspace, settings, secretEnv: {}, supervisor, redact: String };
+  try {
+    return await use(new RunExecutor(options));
+  } catch (error) {
+    throw error instanceof Outage ? new UsageError(error.message) : error;
+  } finally {
+    supervisor.close();
+  }
 }
 
 export async function readLedger({ workspace, state }: RunSource): Promise<Ledger | null> {
   if (!state) return null;
+  let unreachable: string | undefined;
+  const listed = await withExecutor(workspace, state, (executor) => executor.list(state.run_id)).catch((error) => {
+    if (!(error instanceof UsageError)) throw error;
+    unreachable = error.message;
+    return listJobs(workspace, state.settings);
+  });
   // A trial is recorded before it is submitted, so facts that are read second account for every job but an orphan.
-  const known = new Map((await listJobs(workspace, state.settings)).map((job) => [job.submission_id, job]));
+  const known = new Map(listed.map((job) => [job.submission_id, job]));
   const jobs = ledgerOf(await readFacts(workspace)).map((row) => ({
     ...row,
     directory: known.get(row.submission_id)?.directory ?? null,
   }));
   for (const { submission_id } of jobs) known.delete(submission_id);
-  return { jobs, orphans: [...known.values()] };
+  return { jobs, orphans: [...known.values()], ...(unreachable && { unreachable }) };
 }
 
 /** Stops an orphan. A job that the ledger knows belongs to the engine, and is stopped by cancelling its candidate. */
@@ -30,22 +54,13 @@ export async function reapJob(source: RunSource, jobId: string): Promise<Job> {
   const ledger = await readLedger(source);
   const orphan = ledger?.orphans.find((job) => job.job_id === jobId);
   if (!state || !orphan) {
-    const isKnown = ledger?.jobs.some((job) => job.submission_id === jobId);
+    const isKnown = ledger?.jobs.some((job) => job.submission_id === jobId || job.job_id === jobId);
     throw new UsageError(
       isKnown
         ? `${jobId} is in the ledger, not an orphan. To stop it, cancel its candidate.`
-        : `There is no job ${jobId}.`,
+        : (ledger?.unreachable ?? `There is no job ${jobId}.`),
     );
   }
-  const supervisor = new Supervisor();
-  const executor = new LocalExecutor({
-    workspace,
-    repo: workspace,
-    settings: state.settings,
-    secretEnv: {},
-    supervisor,
-    redact: String,
-  });
-  await executor.cancel(orphan.submission_id).finally(() => supervisor.close());
+  await withExecutor(workspace, state, (executor) => executor.cancel(orphan.submission_id));
   return orphan;
 }

@@ -6,11 +6,17 @@ import { print } from '../output';
 import { table } from '../text/table';
 import { trialsText } from '../text/views';
 
-function ledgerText({ jobs, orphans }: Ledger): string {
-  const rows = orphans.map(({ job_id, candidate_id, state }) => [job_id, candidate_id, state]);
-  return (
-    trialsText(jobs) + (rows.length > 0 ? `\n\nOrphans, which only "reprise jobs reap" stops:\n${table(rows)}` : '')
-  );
+function ledgerText({ jobs, orphans, unreachable }: Ledger): string {
+  const rows = orphans.map(({ job_id, candidate_id, state, queued }) => [
+    job_id,
+    candidate_id,
+    queued ? 'queued' : state,
+  ]);
+  return [
+    trialsText(jobs),
+    ...(rows.length > 0 ? [`Orphans, which only "reprise jobs reap" stops:\n${table(rows)}`] : []),
+    ...(unreachable ? [`The cluster could not be asked for orphans. ${unreachable}`] : []),
+  ].join('\n\n');
 }
 
 export function addJobCommands(program: Command): void {

@@ -3,6 +3,7 @@ import type { ExecutorSettings } from '../../core/executorSettings';
 import { isSecretName } from '../../system/secrets';
 import type { Place } from '../json/place';
 import { type Draft, readShape } from '../json/shape';
+import { checkCluster, clusterKeys, resolveCluster } from './cluster';
 import type { RunInput } from './run';
 import { resolveScreen, ScreenInput } from './screen';
 import {
@@ -10,7 +11,6 @@ import {
   Count,
   Environment,
   FilePath,
-  kindAmong,
   Limit,
   pathInside,
   remarks,
@@ -19,7 +19,7 @@ import {
   word,
 } from './values';
 
-const UNAVAILABLE_KINDS = ['ray', 'slurm'];
+const CLUSTER_SLOTS = 4;
 
 const Devices = z
   .string({ error: 'expected the devices as text, such as "0,1"' })
@@ -29,7 +29,7 @@ const Devices = z
 
 export const ExecutorInput = z
   .strictObject({
-    kind: word('local').default('local').describe('Where trials run.'),
+    kind: word('local', 'ray', 'slurm').default('local').describe('Where trials run.'),
     command: Command.describe('The program and arguments of one trial, such as ["python", "train.py"].'),
     evaluate: Command.optional().describe("A second command, run from the baseline's code, whose metrics alone count."),
     cwd: pathInside('the checkout')
@@ -41,13 +41,13 @@ export const ExecutorInput = z
       .array(VariableName)
       .default(() => [])
       .describe('Variables that trials inherit although their names look secret.'),
-    slots: Count.optional().describe('How many trials run at once. Default: 1, or one per device.'),
+    slots: Count.optional().describe('How many trials run at once. Default: 1, one per device, or 4 on a cluster.'),
     cuda_visible_devices: Devices.optional().describe('The GPUs to use, such as "0,1". Each trial gets one.'),
     gpu_exclusivity: word('single_job').optional().describe('Run one trial at a time.'),
-    num_gpus: Limit.optional().describe('How many GPUs one trial is charged for.'),
+    num_gpus: Limit.optional().describe('How many GPUs one trial is charged for, and asks a cluster for.'),
     root_dir: FilePath.default('jobs').describe('Where job directories go, from the workspace.'),
     metrics_required: z.boolean().default(true).describe('Whether a trial that reports no metrics fails.'),
-    metrics_dir: FilePath.optional().describe('Where a remote job writes. Local trials do not use it.'),
+    ...clusterKeys,
     screen: ScreenInput.optional(),
     ...remarks,
   })
@@ -55,22 +55,22 @@ export const ExecutorInput = z
 export type ExecutorInput = z.output<typeof ExecutorInput>;
 
 export function readExecutor(place: Place): Draft<ExecutorInput> {
-  // The other keys of such a kind mean nothing here.
-  if (kindAmong(place, UNAVAILABLE_KINDS)) return undefined;
   const executor = readShape(ExecutorInput, place);
   if (executor) checkSlots(executor, place);
+  if (executor) checkCluster(executor, place);
   return executor;
 }
 
 export function resolveExecutor(
   input: ExecutorInput,
-  _poll: RunInput['poll'],
+  poll: RunInput['poll'],
 ): {
   executor: ExecutorSettings;
   secretEnv: Record<string, string>;
 } {
   const { kind, command, root_dir, metrics_required, pass_env, cwd } = input;
   const devices = input.cuda_visible_devices ?? [];
+  const isSpread = kind !== 'local' && !input.gpu_exclusivity;
   const variables = Object.entries(input.env);
   return {
     executor: {
@@ -85,7 +85,8 @@ export function resolveExecutor(
       num_gpus: input.num_gpus ?? Math.min(devices.length, 1),
       cwd,
       devices,
-      slots: input.slots ?? Math.max(devices.length, 1),
+      slots: input.slots ?? (isSpread ? CLUSTER_SLOTS : Math.max(devices.length, 1)),
+      ...(kind !== 'local' && { cluster: resolveCluster(input, poll) }),
     },
     secretEnv: Object.fromEntries(variables.filter(([name]) => isSecretName(name))),
   };

@@ -2,6 +2,7 @@ import { draft, WORKSPACE } from '../../core/facts';
 import { clip } from '../../core/format';
 import { pause } from '../../core/rules/rule';
 import type { State } from '../../core/state';
+import { linksFromHere } from '../../executors/cluster/packages';
 import { changedLinks, fingerprintLinks } from '../../git/links';
 import { readArtifact, writeArtifact } from '../../store/artifacts';
 import type { Completion, Context } from '../context';
@@ -11,7 +12,7 @@ const MOST_NAMED = 10;
 export async function checkLinks({ workspace, repo }: Context, state: State): Promise<Completion> {
   const known = state.links.fingerprint;
   if (!known) {
-    const content = JSON.stringify(await fingerprintLinks(repo, state.settings.runner.link));
+    const content = JSON.stringify(await fingerprintLinks(repo, linksFromHere(state.settings)));
     const fingerprint = await writeArtifact(workspace, 'links.json', content);
     return { facts: () => [draft(WORKSPACE, 'links_checked', { fingerprint, changed: [] })] };
   }

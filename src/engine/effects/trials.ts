@@ -1,11 +1,13 @@
 import { statfs } from 'node:fs/promises';
-import { BASELINE, draft, type Payload } from '../../core/facts';
+import { BASELINE, type Draft, draft, type Payload, WORKSPACE } from '../../core/facts';
 import { clip, formatBytes } from '../../core/format';
 import type { State, Trial } from '../../core/state';
 import { judgeSeries, pairingNote, Series } from '../../core/windows';
 import { absenceText, absentPaths, namedInLog } from '../../doctor/absent';
 import { outsideNotes } from '../../doctor/outside';
-import type { JobRequest, JobResult } from '../../executors/executor';
+import { Outage } from '../../executors/cluster/cluster';
+import type { Job, JobRequest, JobResult, Whereabouts } from '../../executors/executor';
+import { linkedPaths } from '../../executors/resultFiles';
 import { readArtifact, writeArtifact } from '../../store/artifacts';
 import type { Completion, Context } from '../context';
 
@@ -35,20 +37,35 @@ async function requireDiskSpace(workspace: string, outputBytes: number): Promise
   throw Object.assign(new Error(message), { code: 'ENOSPC' });
 }
 
+/** However many jobs meet an outage, or see it end, one fact says so. */
+function reachability({ outage }: State, message: string | null): Draft[] {
+  return (outage === null) === (message === null) ? [] : [draft(WORKSPACE, 'cluster_outage', { message })];
+}
+
+async function withOutages({ redact }: Context, work: Promise<Completion>): Promise<Completion> {
+  try {
+    const completion = await work;
+    return { ...completion, facts: (state) => [...reachability(state, null), ...completion.facts(state)] };
+  } catch (error) {
+    if (!(error instanceof Outage)) throw error;
+    return { unfinished: true, facts: (state) => reachability(state, clip(redact(error.message), 1000)) };
+  }
+}
+
 export async function submitTrial(
   context: Context,
   state: State,
   trial: Trial,
-  _signal: AbortSignal,
+  signal: AbortSignal,
 ): Promise<Completion> {
   const { submission_id } = trial;
-  const submitted = (job_id: string) => ({
-    facts: () => [draft(trial.subject, 'trial_submitted', { submission_id, job_id })],
+  const submitted = ({ job_id, queued }: Pick<Job, 'job_id' | 'queued'>) => ({
+    facts: () => [draft(trial.subject, 'trial_submitted', { submission_id, job_id, ...(queued && { queued }) })],
   });
   // Whatever kept it from starting must not keep the run from going on without it. Collecting it settles it.
-  if (trial.stale) return submitted(submission_id);
+  if (trial.stale) return submitted({ job_id: submission_id });
   await requireDiskSpace(context.workspace, state.baseline.output_bytes);
-  return submitted((await context.executor.submit(requestOf(state, trial))).job_id);
+  return withOutages(context, context.executor.submit(requestOf(state, trial), signal).then(submitted));
 }
 
 async function fileSeries(
@@ -80,18 +97,26 @@ async function absenceNotes(
   result: JobResult,
 ): Promise<string[]> {
   if (trial.subject !== BASELINE || result.status !== 'failed') return [];
-  const absent = await absentPaths(repo, settings.runner.link);
+  const absent = await absentPaths(repo, linkedPaths(settings));
   const [log, { cwd }] = [`${result.message}\n${result.log_tail}`, settings.executor];
   return [absenceText(namedInLog(absent, log, cwd)), ...outsideNotes(repo, cwd, log)].filter(Boolean);
 }
 
-export async function collectTrial(
-  context: Context,
-  state: State,
-  trial: Trial,
-  signal: AbortSignal,
-): Promise<Completion> {
-  await context.executor.poll(trial.submission_id, signal);
+export function collectTrial(context: Context, state: State, trial: Trial, signal: AbortSignal): Promise<Completion> {
+  const { submission_id, subject } = trial;
+  const isNews = ({ queued }: Whereabouts) => queued !== trial.queued || state.outage !== null;
+  const moved = ({ queued }: Whereabouts): Completion => ({
+    unfinished: true,
+    facts: () => (queued === trial.queued ? [] : [draft(subject, 'trial_moved', { submission_id, queued })]),
+  });
+  const polled = context.executor.poll(submission_id, signal, isNews);
+  return withOutages(
+    context,
+    polled.then((news) => (news ? moved(news) : finishTrial(context, state, trial))),
+  );
+}
+
+async function finishTrial(context: Context, state: State, trial: Trial): Promise<Completion> {
   const result = await context.executor.collect(requestOf(state, trial));
   const hasSucceeded = result.status === 'succeeded';
   const isFiled = hasSucceeded && trial.stage !== 'screen';
@@ -114,7 +139,10 @@ export async function collectTrial(
   return { facts: () => [finished] };
 }
 
-export async function cancelTrial(context: Context, trial: Trial, _signal: AbortSignal): Promise<Completion> {
-  await context.executor.cancel(trial.submission_id);
+export async function cancelTrial(context: Context, trial: Trial, signal: AbortSignal): Promise<Completion> {
+  // Polling a job goes on trying to stop it, and reports the outage.
+  await context.executor.cancel(trial.submission_id, signal).catch((error) => {
+    if (!(error instanceof Outage)) throw error;
+  });
   return { facts: () => [] };
 }

@@ -46,9 +46,9 @@ describe('a domain pack', () => {
     await assertProblem({ ...domain, metrics: { deterministic: 1 } }, 'metrics.deterministic invalid', /true/, pack());
   });
 
-  it('made for a cluster loads once the config replaces its executor', async () => {
+  it('made for a cluster runs here once the config replaces its executor', async () => {
     const files = pack({ 'executor.json': { kind: 'slurm', command: ['a'] } });
-    await assertProblem(domain, 'kind invalid', /not available in this version/, files);
+    assert.equal((await settingsOf(domain, files)).executor.kind, 'slurm');
     assert.equal((await settingsOf({ ...domain, executor }, files)).executor.kind, 'local');
   });
 

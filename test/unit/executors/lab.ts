@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import { LocalExecutor } from '../../../src/executors/local';
+import { RunExecutor } from '../../../src/executors/create';
 import { Supervisor } from '../../../src/supervisor/client';
 import { redactor } from '../../../src/system/secrets';
 import { createRepository, gitIn, scratch } from '../../support/repository';
 import { settingsWith } from '../../support/settings';
 import { never } from '../supervisor/processes';
 
-/** Gives the suite that calls it a supervisor, and a way to make repositories with an executor. */
-export function useLab() {
+/** Gives the suite that calls it a supervisor, and a way to make repositories with an executor of one kind. */
+export function useLab({ executor: kind = {}, prefix = () => 'job' } = {}) {
   let supervisor: Supervisor;
   before(() => {
     supervisor = new Supervisor();
@@ -18,12 +18,13 @@ export function useLab() {
     const repo = createRepository(files, join(scratch(), 'My Runs', 'é (2)'));
     const baseline = gitIn(repo, 'rev-parse', 'HEAD');
     const workspace = join(repo, '.reprise/runs/1');
-    const settings = settingsWith(overrides);
+    const settings = settingsWith({ ...overrides, executor: { ...kind, ...overrides.executor } });
+    const runId = prefix();
     const options = { workspace, repo, settings, secretEnv, supervisor, redact: redactor(process.env, secretEnv) };
-    const executor = new LocalExecutor(options);
+    const executor = new RunExecutor(options);
     let serial = 0;
     const request = (more = {}) => ({
-      submission_id: `job-${++serial}`,
+      submission_id: `${runId}-${++serial}`,
       candidate_id: 'r1-h1',
       commit: baseline,
       baseline_commit: baseline,
@@ -39,6 +40,6 @@ export function useLab() {
       await executor.poll(trial.submission_id, never);
       return { ...(await executor.collect(trial)), directory, trial };
     };
-    return { ...options, options, executor, request, run };
+    return { ...options, options, runId, executor, request, run };
   };
 }

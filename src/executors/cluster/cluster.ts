@@ -1,0 +1,62 @@
+// What an executor needs of a cluster. Everything else is the same for Ray and Slurm.
+import type { Submission } from '../submission';
+import type { Package } from './packages';
+
+/** The cluster cannot be asked just now, which says nothing of any job. */
+export class Outage extends Error {}
+
+export const WAITING = 'Waiting to start';
+
+/** How a job left the cluster. `done` says only that its runner ended in order, and `expired` that it never began. */
+export type Fate = 'done' | 'canceled' | 'lost' | 'timeout' | 'oom' | 'expired';
+
+export interface Sighting {
+  job_id: string;
+  candidate_id: string | undefined;
+  /** `unmeetable` is queued for ever. */
+  state: 'queued' | 'unmeetable' | 'running' | Fate;
+  /** Why it waits, or how it ended, in the cluster's words. */
+  detail: string;
+}
+
+export function isActive({ state }: Sighting): boolean {
+  return state === 'queued' || state === 'unmeetable' || state === 'running';
+}
+
+export interface Consignment {
+  /** On the cluster. It is used for one attempt to queue the job, and never again. */
+  name: string;
+  candidate_id: string;
+  job: Submission;
+  /** The variable that tells the runner what to do. */
+  env: Record<string, string>;
+  secretEnv: Record<string, string>;
+  /** The runner's own package, and the others that it needs. */
+  kit: Package;
+  packages: Package[];
+}
+
+/** Each call throws an `Outage`, or else a `UsageError` for what trying again cannot mend. */
+export interface Cluster {
+  readonly title: string;
+  /** Whether the nodes see this machine's workspace and repository. */
+  readonly sharesDisk: boolean;
+  /** Says what it found, if the cluster answers and could run a trial. */
+  check(signal: AbortSignal): Promise<string>;
+  /** Puts a package in the form that it travels in. */
+  pack(item: Package): Promise<string>;
+  /** Makes everything ready, and returns the step that queues the job and gives its id. */
+  ship(consignment: Consignment, signal: AbortSignal): Promise<() => Promise<string>>;
+  /** The jobs whose name starts so, by name, from one request. */
+  survey(prefix: string, signal: AbortSignal): Promise<Map<string, Sighting>>;
+  /** What is still known of a job that surveys no longer show. */
+  recall?(jobId: string, signal: AbortSignal): Promise<Sighting | undefined>;
+  /** True if the job is now as good as ended, whatever surveys say. */
+  stop(name: string, seen: Sighting, signal: AbortSignal): Promise<boolean>;
+  /** Keeps the job's directory up to date, until the job ends or the signal aborts. */
+  mirror?(name: string, job: Submission, signal: AbortSignal): Promise<void>;
+  /** Brings the directory and the records of an ended job up to date, if it can. */
+  fetch(name: string, job: Submission, signal: AbortSignal): Promise<void>;
+  /** Clears away what is left of a job whose result is recorded. */
+  release(name: string, job: Submission): Promise<void>;
+}

@@ -1,0 +1,11 @@
+/** One word of a POSIX shell that stands for exactly this text. */
+export function quote(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** As `quote`, but each `{name}` that has an entry becomes that shell variable. */
+export function quoteWith(text: string, variables: Record<string, string>): string {
+  return quote(text).replace(/\{(\w+)\}/g, (whole, name: string) =>
+    Object.hasOwn(variables, name) ? `'"$${variables[name]}"'` : whole,
+  );
+}

@@ -1,0 +1,120 @@
+import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, truncateSync } from 'node:fs';
+import { createServer, request } from 'node:http';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { RayApi } from '../../../src/executors/ray/api';
+import { reprise, startReprise } from '../../support/cli';
+import { train, useRuns } from '../../support/executors/conformance';
+import { createLab } from '../../support/lab';
+import { commitFiles, scratch, writeFiles } from '../../support/repository';
+import { never, textOf } from '../../unit/supervisor/processes';
+import { daemon, patiently } from './daemons';
+import { clusterSuite, POLL } from './suite';
+
+const bin = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'reprise', 'ray', 'bin');
+const base_url = 'http://127.0.0.1:8265';
+const token = randomBytes(16).toString('hex');
+const api = new RayApi(base_url);
+const home = scratch();
+
+/** Passes requests on to Ray, and lists them. */
+async function relay() {
+  const requests = [];
+  const server = createServer((incoming, answer) => {
+    const { method, url, headers } = incoming;
+    requests.push(`${method} ${url}`);
+    incoming.pipe(
+      request(base_url + url, { method, headers }, (reply) => reply.pipe(answer.writeHead(reply.statusCode))),
+    );
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return { requests, base_url: `http://127.0.0.1:${server.address().port}` };
+}
+
+let stopHead;
+const cluster = {
+  config: { kind: 'ray', base_url },
+  settings: { kind: 'ray', cluster: { poll: POLL, data: {}, base_url } },
+  cpus: 2,
+  unmeetable: /No node of Ray can hold a trial of 64 CPUs.*have 2 CPUs/,
+  forgetsJobs: true,
+  async active() {
+    const jobs = await api.json('/api/jobs/', never);
+    return jobs.filter(({ status }) => /PENDING|RUNNING/.test(status)).map((job) => job.submission_id);
+  },
+  cancel: (id) => api.call('POST', `/api/jobs/${id}/stop`, { signal: never }),
+  stop: () => stopHead(),
+  async start() {
+    const flags = `--head --block --node-ip-address=127.0.0.1 --dashboard-host=127.0.0.1 --num-cpus=2 --num-gpus=0
+      --object-store-memory=100000000 --disable-usage-stats --temp-dir=${home}`;
+    stopHead = daemon(join(home, 'ray.log'), [join(bin, 'ray'), 'start', ...flags.split(/\s+/)], {
+      HOME: home,
+      RAY_AUTH_MODE: 'token',
+      RAY_USAGE_STATS_ENABLED: '0',
+      RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER: '0',
+    });
+    await patiently(async () => JSON.stringify(await api.json('/api/v0/nodes', never)).includes('ALIVE'));
+  },
+  async counting() {
+    const { requests, base_url } = await relay();
+    const settings = { num_gpus: 1, cluster: { ...cluster.settings.cluster, base_url, autoscaling: true } };
+    return { settings, count: () => requests.length };
+  },
+};
+
+describe('Ray', () => {
+  before(async () => {
+    process.env.RAY_AUTH_TOKEN = token;
+    await cluster.start();
+  });
+
+  describe('alone', () => {
+    const lab = useRuns(cluster.settings);
+
+    it('ships each commit and each link once, and keeps on the node what is too large to bring back', async () => {
+      const { requests, base_url } = await relay();
+      const metrics_dir = scratch();
+      const executor = train({ cluster: { ...cluster.settings.cluster, base_url, metrics_dir } });
+      const script = `head -c 2000000 /dev/zero > weights; yes '{"acc":1}' | head -c 2000000 > r.jsonl`;
+      const metrics = { read: { acc: { file: 'r.jsonl', key: 'acc' } } };
+      const { run, repo } = lab({ 'train.sh': script }, { executor, metrics, runner: { link: ['data'] } });
+      writeFiles(repo, { 'data/x': '' });
+      const commit = commitFiles(repo, { b: '' }, 'b');
+      const [result] = await Promise.all([run(), run({ slot: 1 }), run({ slot: 2, commit })]);
+      // The runner, the data and two commits.
+      assert.equal(requests.filter((line) => line.startsWith('PUT')).length, 4);
+      assert.deepEqual([result.metrics, readdirSync(join(result.directory, 'outputs'))], [{ acc: 1 }, ['r.jsonl']]);
+      assert.match(result.notes.join(), /1 of the job's files/);
+      assert.equal(readFileSync(join(metrics_dir, result.trial.submission_id, 'outputs/weights')).length, 2e6);
+    });
+
+    it('refuses an oversized package by name, with nothing spent', async () => {
+      const { repo } = createLab({ config: { executor: cluster.config, runner: { link: ['data'] } } });
+      writeFiles(repo, { 'data/huge.bin': '' });
+      truncateSync(join(repo, 'data/huge.bin'), 2e9);
+      const { pause, spend } = (await reprise(repo, 'run', '--json')).data;
+      assert.match(pause.message, /cannot take the linked path data.*data\/huge\.bin/);
+      assert.deepEqual([spend.trials, await cluster.active()], [0, []]);
+      assert.match((await reprise(repo, 'doctor')).stdout, /data\/huge\.bin/);
+    });
+
+    it('pauses at once for a wrong or missing token, and records no token', async () => {
+      const { repo, workspace } = createLab({ config: { executor: cluster.config } });
+      for (const [RAY_AUTH_TOKEN, cause] of [
+        ['a-wrong-token', /refused the token/],
+        ['', /asks for a token/],
+      ]) {
+        const { data, stdout, stderr } = await startReprise(repo, ['run', '--json'], { RAY_AUTH_TOKEN }).ended;
+        assert.match(data.pause.message, cause);
+        const files = readdirSync(workspace, { recursive: true, withFileTypes: true }).filter((one) => one.isFile());
+        const said = [stdout, stderr, ...files.map((file) => textOf(join(file.parentPath, file.name)))].join();
+        assert.equal(said.includes('a-wrong-token'), false);
+      }
+    });
+  });
+
+  describe('as any cluster', () => clusterSuite(cluster));
+});

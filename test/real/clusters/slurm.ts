@@ -1,0 +1,137 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { chmodSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import which from 'which';
+import { Submission } from '../../../src/executors/submission';
+import { startReprise } from '../../support/cli';
+import { report, train, useRuns } from '../../support/executors/conformance';
+import { createLab } from '../../support/lab';
+import { scratch, writeFiles } from '../../support/repository';
+import { never, textOf } from '../../unit/supervisor/processes';
+import { daemon, patiently } from './daemons';
+import { clusterSuite, POLL } from './suite';
+
+const home = scratch();
+const at = (name) => join(home, name);
+const run = (program, ...args) => execFileSync(program, args, { encoding: 'utf8', stdio: 'pipe' }).trim();
+
+// One node, with a GPU that is only a device file, and no accounting. Ended jobs are forgotten almost at once.
+const CONF = `ClusterName=test
+SlurmctldHost=localhost(127.0.0.1)
+SlurmUser=root
+AuthInfo=socket=${at('munge.sock')}
+StateSaveLocation=${at('state')}
+SlurmdSpoolDir=${at('spool')}
+SlurmctldPidFile=${at('slurmctld.pid')}
+SlurmdPidFile=${at('slurmd.pid')}
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=none
+MailProg=/bin/true
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SchedulerParameters=batch_sched_delay=0
+SlurmdParameters=config_overrides
+PreemptType=preempt/partition_prio
+PreemptMode=CANCEL
+GresTypes=gpu
+ReturnToService=2
+KillWait=5
+MessageTimeout=4
+MinJobAge=2
+NodeName=node1 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=4 RealMemory=2000 Gres=gpu:1
+PartitionName=main Nodes=node1 Default=YES State=UP PriorityTier=1
+PartitionName=urgent Nodes=node1 State=UP PriorityTier=2
+`;
+
+let stopController;
+const cluster = {
+  config: { kind: 'slurm' },
+  settings: { kind: 'slurm', cluster: { poll: POLL, data: {} } },
+  cpus: 4,
+  unmeetable: /can never start.*PartitionConfig/,
+  forgetsJobs: false,
+  active: () => run('squeue', '-h', '-o', '%i').split('\n').filter(Boolean),
+  cancel: (id) => run('scancel', id),
+  stop: () => stopController('SIGTERM'),
+  async start() {
+    stopController = daemon(at('slurmctld.log'), ['slurmctld', '-D']);
+    await patiently(() => run('sinfo', '-h', '-o', '%T'));
+  },
+  counting() {
+    for (const program of ['squeue', 'sacct', 'scontrol']) {
+      const shim = `#!/bin/sh\ncase "$*" in '-h -o %i') ;; *) printf . >> ${at('asked')};; esac\nexec ${which.sync(program)} "$@"`;
+      writeFiles(at('bin'), { [program]: shim });
+      chmodSync(join(at('bin'), program), 0o755);
+    }
+    process.env.PATH = `${at('bin')}:${process.env.PATH}`;
+    const settings = { cluster: { ...cluster.settings.cluster, flags: ['--begin=now+1hour'] } };
+    return { settings, count: () => textOf(at('asked')).length };
+  },
+};
+
+describe('Slurm', () => {
+  before(async () => {
+    for (const name of ['state', 'spool']) mkdirSync(at(name));
+    writeFiles(home, { 'slurm.conf': CONF, 'gres.conf': 'Name=gpu File=/dev/null\n' });
+    writeFileSync(at('munge.key'), randomBytes(128), { mode: 0o600 });
+    process.env.SLURM_CONF = at('slurm.conf');
+    const files = ['key-file=munge.key', 'socket=munge.sock', 'pid-file=munged.pid', 'seed-file=munge.seed'];
+    daemon(at('munged.log'), ['munged', '-F', '-f', ...files.map((file) => `--${file.replace('=', `=${home}/`)}`)]);
+    await patiently(() => existsSync(at('munge.sock')));
+    daemon(at('slurmd.log'), ['slurmd', '-D', '-N', 'node1']);
+    await cluster.start();
+    await patiently(() => run('sinfo', '-h', '-o', '%T') === 'idle');
+  });
+
+  describe('alone', () => {
+    const lab = useRuns(cluster.settings);
+    const asking = (more) => ({ cluster: { ...cluster.settings.cluster, ...more } });
+
+    it('asks for the partition, account, CPUs, GPUs and flags', async () => {
+      const script = `echo $SLURM_JOB_PARTITION $SLURM_JOB_ACCOUNT $SLURM_CPUS_PER_TASK $SLURM_JOB_GPUS $SLURM_MEM_PER_NODE`;
+      const wishes = asking({ partition: 'urgent', account: 'lab', num_cpus: 2, flags: ['--mem', '100M'] });
+      const { log_tail } = await lab({ 'train.sh': script }, { executor: train({ num_gpus: 1, ...wishes }) }).run();
+      assert.equal(log_tail, 'urgent lab 2 0 100');
+    });
+
+    it('says why sbatch refuses, and that it is missing', async () => {
+      const refused = lab({ a: '' }, { executor: asking({ partition: 'nope' }) });
+      await assert.rejects(refused.run(), /Slurm refused sbatch: invalid partition specified: nope/);
+      const bin = scratch();
+      for (const program of ['git', 'sh']) run('ln', '-s', which.sync(program), bin);
+      const { repo } = createLab({ config: { executor: cluster.config } });
+      const { pause } = (await startReprise(repo, ['run', '--json'], { PATH: bin }).ended).data;
+      assert.deepEqual([pause.reason, /sbatch was not found/.test(pause.message)], ['missing_program', true]);
+    });
+
+    it('loses a preempted job, although it exits with 0', async () => {
+      const GATE = scratch();
+      const script = `trap 'exit 0' TERM; ${report(1)}; touch "$GATE/up"; sleep 600 & wait`;
+      const result = lab({ 'train.sh': script }, { executor: train({ env: { GATE } }) }).run({ max_wall_ms: 0 });
+      await patiently(() => existsSync(join(GATE, 'up')));
+      run('sbatch', '-p', 'urgent', '-c', '4', '-o', '/dev/null', '--wrap', 'true');
+      const { status, message } = await result;
+      assert.deepEqual([status, message], ['lost', 'The command was lost: Slurm preempted it.']);
+    });
+
+    it('collects a job that Slurm has forgotten, and does not run it again', async () => {
+      const GATE = scratch();
+      const made = lab({ 'train.sh': `echo ran >> "$GATE/ran"; ${report(4)}` }, { executor: train({ env: { GATE } }) });
+      const trial = made.request();
+      const { job_id } = await made.executor.submit(trial);
+      await patiently(() => !run('squeue', '-h', '-t', 'all', '-o', '%i').split('\n').includes(job_id));
+      const job = new Submission(made.workspace, made.settings, trial.submission_id);
+      job.record('placement', { ...job.placement(), job_id: null });
+      await made.executor.poll(trial.submission_id, never);
+      assert.deepEqual(
+        [(await made.executor.collect(trial)).metrics, textOf(join(GATE, 'ran'))],
+        [{ acc: 4 }, 'ran\n'],
+      );
+    });
+  });
+
+  describe('as any cluster', () => clusterSuite(cluster));
+});

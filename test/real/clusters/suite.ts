@@ -1,0 +1,191 @@
+// What Ray and Slurm must do alike, beyond what they share with the local executor.
+import assert from 'node:assert/strict';
+import { setMaxListeners } from 'node:events';
+import { join } from 'node:path';
+import { RunExecutor } from '../../../src/executors/create';
+import { Submission } from '../../../src/executors/submission';
+import { readFacts } from '../../../src/store/history';
+import { reprise, startReprise } from '../../support/cli';
+import { conformance, gate, isRunning, report, train, useRuns } from '../../support/executors/conformance';
+import { createLab, gain } from '../../support/lab';
+import { scratch, writeFiles } from '../../support/repository';
+import { never, textOf } from '../../unit/supervisor/processes';
+import { patiently } from './daemons';
+
+export const POLL = { base_ms: 200, max_ms: 1000, grace_attempts: 2 };
+
+/**
+ * `cluster` has: `config` and `settings`, its executor as typed and as recorded; `cpus`, all that its node has;
+ * `active()`, the ids of the jobs that it holds; `cancel(id)`; `stop()` and `start()` for its head; and
+ * `counting()`, which gives cluster settings under which `count()` says how many requests were made.
+ */
+export function clusterSuite(cluster) {
+  const lab = useRuns(cluster.settings);
+  const asking = (more) => ({ cluster: { ...cluster.settings.cluster, ...more } });
+  const finish = async (executor, trial) => {
+    await executor.poll(trial.submission_id, never);
+    return executor.collect(trial);
+  };
+
+  conformance(cluster.settings);
+
+  it('neither charges queue time nor counts it against the deadline, and adopts a job whose id it never heard', async () => {
+    const GATE = scratch();
+    const script = `echo $REPRISE_SEED >> "$GATE/ran"; if [ $REPRISE_SEED = 1 ]; then ${gate('go')}; fi; ${report(1)}`;
+    const made = lab(
+      { 'train.sh': script },
+      { executor: train({ env: { GATE }, ...asking({ num_cpus: cluster.cpus }) }) },
+    );
+    const [first, second] = [made.request({ seed: 1, max_wall_ms: 0 }), made.request({ slot: 1, max_wall_ms: 2000 })];
+    await made.executor.submit(first);
+    await made.executor.poll(first.submission_id, never, ({ queued }) => queued === null);
+    const { job_id } = await made.executor.submit(second);
+    const queuedAt = Date.now();
+
+    const job = new Submission(made.workspace, made.settings, second.submission_id);
+    job.record('placement', { ...job.placement(), job_id: null });
+    const executor = new RunExecutor(made.options);
+    assert.equal((await executor.submit(second)).job_id, job_id);
+    assert.ok((await executor.poll(second.submission_id, never, () => Date.now() > queuedAt + 2500)).queued);
+    assert.equal((await cluster.active()).length, 2);
+    writeFiles(GATE, { go: '' });
+    const { status, wall_ms } = await finish(executor, second);
+    assert.deepEqual([status, wall_ms < 2000, textOf(join(GATE, 'ran'))], ['succeeded', true, '1\n7\n']);
+    await finish(made.executor, first);
+  });
+
+  it('links data from its place on the cluster, and names a place that is not there', async () => {
+    const place = scratch();
+    writeFiles(place, { x: '0.5' });
+    const script = 'echo "REPRISE_METRICS {\\"acc\\":$(cat data/big/x),\\"b\\":$(cat data/small)}"';
+    const run = (at) => {
+      const executor = train(asking({ data: { 'data/big': at } }));
+      const made = lab({ 'train.sh': script }, { executor, runner: { link: ['data'] } });
+      writeFiles(made.repo, { 'data/small': '2', 'data/big/x': '9' });
+      return made.run();
+    };
+    const [found, missing] = await Promise.all([run(place), run('/no/such place')]);
+    assert.deepEqual([found.metrics, missing.missing_program], [{ acc: 0.5, b: 2 }, true]);
+    assert.match(missing.message, /the node has no \/no\/such place/);
+  });
+
+  it('pauses, with nothing spent, for a request that can never be met, and goes on once the config is mended', async () => {
+    const executor = { ...cluster.config, num_cpus: 64, slots: 1 };
+    const { repo, configure } = createLab({ config: { executor, poll: POLL, metrics: { deterministic: true } } });
+    const paused = (await reprise(repo, 'run', '--json')).data;
+    assert.deepEqual([paused.status, paused.spend.trials], ['paused', 0]);
+    assert.match(paused.pause.message, cluster.unmeetable);
+    assert.match(JSON.stringify((await reprise(repo, 'dump', '--json')).envelope), /No budget limits/);
+    await patiently(async () => (await cluster.active()).length === 0);
+    configure({ executor: { kind: 'local' } });
+    assert.equal((await reprise(repo, 'run', '--json')).data.status, 'finished');
+  });
+
+  it("lists a lost workspace's job as an orphan, which only reaping stops", async () => {
+    const executor = { ...cluster.config, slots: 1, command: ['sleep', '600'] };
+    const { repo, workspace } = createLab({ config: { executor, poll: POLL } });
+    const engine = startReprise(repo, ['run']);
+    const [own] = await patiently(async () => (await cluster.active()).length > 0 && cluster.active());
+    await patiently(async () => (await readFacts(workspace)).some((fact) => fact.event_type === 'trial_submitted'));
+    engine.child.kill('SIGKILL');
+    await engine.ended;
+    const { settings, run_id, base } = (await readFacts(workspace))[0].payload;
+    const twin = lab({ a: '' }, {});
+    const stray = twin.request({ submission_id: `${run_id}-0001`, commit: base.commit, max_wall_ms: 0 });
+    await new RunExecutor({ ...twin.options, repo, settings }).submit(stray);
+
+    const { orphans } = (await reprise(repo, 'jobs', 'list', '--json')).data;
+    assert.deepEqual(
+      orphans.map(({ candidate_id }) => candidate_id),
+      ['r1-h1'],
+    );
+    assert.match((await reprise(repo, 'jobs', 'reap', '--job', own)).stderr, /in the ledger/);
+    assert.equal((await reprise(repo, 'jobs', 'reap', '--job', orphans[0].job_id)).code, 0);
+    await patiently(async () => `${await cluster.active()}` === own);
+    await cluster.cancel(own);
+    await patiently(async () => (await cluster.active()).length === 0);
+  });
+
+  it('ends a search as this machine does, through a killed engine, a restart and a cancel from outside', async () => {
+    const GATE = scratch();
+    // While `hold` is there, a trial says who it is and waits.
+    const wrapper = `if [ -e "$GATE/hold" ]; then echo $$ > "$GATE/$REPRISE_JOB_ID"; echo $REPRISE_JOB_ID >> "$GATE/held"; fi
+      while [ -e "$GATE/hold" ]; do sleep 0.05; done; exec "$@"`;
+    const labOf = (executor) =>
+      createLab({
+        plans: [{ good: gain(10), bad: gain(-10) }],
+        files: { 'wrapper.sh': wrapper },
+        env: { GATE },
+        config: {
+          executor: { ...executor, command: ['sh', 'wrapper.sh', '{node}', 'train.cjs', '0'], slots: 1 },
+          metrics: { deterministic: true },
+          poll: POLL,
+        },
+      });
+    const expected = (await reprise(labOf({}).repo, 'run', '--json')).data;
+    const { repo, workspace, diary } = labOf(cluster.config);
+    assert.equal((await reprise(repo, 'doctor')).code, 0);
+    const held = (count) => patiently(() => textOf(join(GATE, 'held')).split('\n').slice(0, -1)[count - 1]);
+    const facts = async (type) => (await readFacts(workspace)).filter(({ event_type }) => event_type === type);
+    writeFiles(GATE, { hold: '' });
+
+    let engine = startReprise(repo, ['run', '--json']);
+    await held(1);
+    engine.child.kill('SIGKILL');
+    await engine.ended;
+    engine = startReprise(repo, ['run', '--json']);
+    const active = await cluster.active();
+    assert.equal(active.length, 1);
+    await cluster.cancel(active[0]);
+
+    const interrupted = await held(2);
+    await cluster.stop();
+    await patiently(async () => (await facts('cluster_outage')).length > 0);
+    assert.match((await reprise(repo, 'jobs', 'list')).stdout, /could not be asked/);
+    await cluster.start();
+    if (cluster.forgetsJobs) {
+      await held(3);
+      assert.equal(isRunning(textOf(join(GATE, interrupted)).trim()), false);
+    }
+    writeFiles(GATE, { hold: null });
+
+    const { data, stderr } = await engine.ended;
+    const summary = (run) => [run.status, run.verdict, run.best.candidate_id, run.best.value];
+    assert.deepEqual(summary(data), summary(expected), stderr);
+    assert.equal(data.best.candidate_id, 'r1-good');
+    const { jobs, orphans } = (await reprise(repo, 'jobs', 'list', '--json')).data;
+    const unfinished = jobs.filter(({ status }) => status !== 'succeeded');
+    assert.deepEqual(
+      unfinished.map((job) => [job.error_class ?? job.status, job.seed]),
+      ['canceled', ...(cluster.forgetsJobs ? ['lost'] : [])].map((end) => [end, jobs[unfinished.length].seed]),
+    );
+    const succeeded = jobs.slice(unfinished.length).map(({ submission_id }) => `trial ${submission_id}`);
+    assert.deepEqual([diary('trial'), succeeded.length], [succeeded, expected.spend.trials]);
+    assert.deepEqual([orphans, await cluster.active()], [[], []]);
+    assert.deepEqual(
+      (await facts('cluster_outage')).slice(0, 2).map(({ payload }) => payload.message === null),
+      [false, true],
+    );
+    assert.ok((await facts('trial_moved')).length > 0);
+  });
+
+  // Last, since Ray cannot be made to drop jobs that never start.
+  describe('with a long queue', () => {
+    it('asks once for each poll of 200 jobs', async () => {
+      const { settings, count } = await cluster.counting();
+      const { executor, request } = lab({ 'train.sh': '' }, { executor: train(settings) });
+      const trials = Array.from({ length: 200 }, (_, slot) => request({ slot }));
+      await Promise.all(trials.map((trial) => executor.submit(trial)));
+      assert.equal((await cluster.active()).length, 200);
+      const { signal } = new AbortController();
+      setMaxListeners(0, signal);
+      const before = count();
+      const polls = trials.map(({ submission_id }) => {
+        let looks = 0;
+        return executor.poll(submission_id, signal, () => ++looks === 3);
+      });
+      assert.ok((await Promise.all(polls)).every(({ queued }) => queued));
+      assert.equal(count() - before, 3);
+    });
+  });
+}
