@@ -3,13 +3,13 @@ import { readFile, rm, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
+import { version } from '../../package.json';
 import { installed } from '../installation';
 import { ifExists, messageOf, UsageError } from '../system/errors';
 import { sha256, writeAtomic } from '../system/files';
 import { type Check, checkOf, type ReadReport } from './check';
 import { BUNDLE_FILE } from './commits';
 import type { Document } from './document';
-import { markdownOf } from './markdown';
 import { type Content, REPORT_FORMAT, Seal, type Sealed } from './seal';
 
 export const REPORT_FILE = 'report.json';
@@ -32,8 +32,17 @@ export function loadPages(): Promise<typeof import('./pages/main')> {
   return import(pathToFileURL(installed('dist', 'pages.js')).href).then((loaded) => loaded.default);
 }
 
+/** Reprise's version, with a digest of the code that makes the readable files: only the same code makes the same. */
+export async function writerVersion(): Promise<string> {
+  const files = await Promise.all(['pages.js', 'pages.css'].map((name) => readFile(installed('dist', name))));
+  return `${version}+${sha256(Buffer.concat(files)).slice(0, 8)}`;
+}
+
 export async function renderingsOf(document: Document): Promise<Renderings> {
-  const [{ htmlOf }, css] = await Promise.all([loadPages(), readFile(installed('dist', 'pages.css'), 'utf8')]);
+  const [{ htmlOf, markdownOf }, css] = await Promise.all([
+    loadPages(),
+    readFile(installed('dist', 'pages.css'), 'utf8'),
+  ]);
   return { 'report.md': markdownOf(document), 'report.html': htmlOf(document, css) };
 }
 
@@ -118,7 +127,7 @@ export async function checkRenderings(directory: string, expected: Renderings, i
   const sums = await sumsIn(directory);
   const [same, problems, warnings]: [string[], string[], string[]] = [[], [], []];
   for (const [name, text] of Object.entries(expected)) {
-    const found = (await ifExists(readFile(join(directory, name), 'utf8')))?.replaceAll('\r\n', '\n');
+    const found = (await ifExists(readFile(join(directory, name), 'utf8')))?.replace(/^\uFEFF|\r(?=\n)/g, '');
     if (found === undefined) continue;
     if (found === text) {
       same.push(name);

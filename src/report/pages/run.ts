@@ -1,5 +1,5 @@
 // A run's report as a document: the claim first, then what it rests on, then how to check it.
-import { candidateRole, candidateState, subjectName } from '../../../webview/wording/candidate';
+import { candidateState, subjectName } from '../../../webview/wording/candidate';
 import { stageName } from '../../../webview/wording/evidence';
 import { caveats, verdictSentence } from '../../../webview/wording/run';
 import { contractMetrics } from '../../core/evidence/comparison';
@@ -8,7 +8,7 @@ import { clip, counted, formatBytes, formatDuration, formatGain, formatValue } f
 import { frontierOf, raceOf, trendOf } from '../../views/race';
 import { type Block, commandText, type Document, staleBlocks, type Table, type Text } from '../document';
 import type { RunModel } from '../run/model';
-import { resultsOf } from '../run/results';
+import { resultsOf } from './results';
 
 /** The documents stay readable for a run of any size; report.json and trials.csv are complete. */
 const MOST_LANES = 20;
@@ -113,15 +113,23 @@ function evidence({ state, conclusion, curves, lineage }: RunModel): Maybe<Block
     rows: looks,
   };
   const rows = race.candidates.map((row) => [
-    row.candidate_id,
+    { code: row.candidate_id },
     clip(row.statement, 300),
-    subjectName(row.parent_id ?? '–'),
-    (candidateRole(row, race) ?? candidateState(row, false)).text,
+    row.parent_id && row.parent_id !== BASELINE ? { code: row.parent_id } : subjectName(row.parent_id ?? '–'),
+    candidateState(row, false).text,
     `${row.trials}`,
     row.mean === null ? '–' : formatValue(row.mean),
     row.over_baseline ? formatGain(row.over_baseline) : '–',
   ]);
-  const titles = ['Candidate', 'Hypothesis', 'Parent', 'State', 'Trials', race.primary.metric, 'Against the baseline'];
+  const titles = [
+    'Candidate',
+    'Hypothesis',
+    'Parent',
+    'Against the parent',
+    'Trials',
+    race.primary.metric,
+    'Against the baseline',
+  ];
   return [
     heading('Evidence'),
     {

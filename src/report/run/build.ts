@@ -1,5 +1,4 @@
 // From a run to its report.
-import { version } from '../../../package.json';
 import type { Config } from '../../config/config';
 import { BASELINE, type Fact } from '../../core/facts';
 import type { State } from '../../core/state';
@@ -7,11 +6,10 @@ import { changedLinks } from '../../git/links';
 import { withScratchRepository } from '../../git/scratch';
 import { curvesOf } from '../../views/curves';
 import { createBundle, portableDiff } from '../commits';
-import { loadPages, type Renderings, renderingsOf } from '../files';
+import { loadPages, type Renderings, renderingsOf, writerVersion } from '../files';
 import { type Redaction, redactAll } from '../redaction';
 import { seal } from '../seal';
 import { environmentOf, fingerprintOf } from './environment';
-import { csvOf, latexOf } from './exports';
 import { deriveFrom, type RunModel, reportedLineage, type Stated } from './model';
 import { recordOf, stateOf } from './record';
 import { changedInputs } from './staleness';
@@ -61,8 +59,8 @@ async function finishedCurves({ workspace, state }: Run): Promise<Stated['curves
 }
 
 export async function runRenderings(model: RunModel): Promise<Renderings> {
-  const document = (await loadPages()).runDocument(model);
-  return { ...(await renderingsOf(document)), 'trials.csv': csvOf(model), 'results.tex': latexOf(model) };
+  const { runDocument, csvOf, latexOf } = await loadPages();
+  return { ...(await renderingsOf(runDocument(model))), 'trials.csv': csvOf(model), 'results.tex': latexOf(model) };
 }
 
 export async function buildReport(run: Run, redaction: Redaction) {
@@ -79,7 +77,7 @@ export async function buildReport(run: Run, redaction: Redaction) {
   if (changedFile) stale.push(`Linked data has changed since the run, such as ${changedFile}.`);
   const model_spend = { tokens: run.state.spend.tokens, usd: run.state.spend.usd };
   const stated = redactAll<Stated>(
-    { version, stale, environment, model_spend, changes, curves, bundle: bundle.note },
+    { version: await writerVersion(), stale, environment, model_spend, changes, curves, bundle: bundle.note },
     redaction.text,
   );
   // All else is derived from the redacted record, exactly as a replay will derive it.

@@ -1,5 +1,4 @@
 // Checks a run's report against its own record and against the commits.
-import { version } from '../../../package.json';
 import type { Config } from '../../config/config';
 import { type Fact, parseFact } from '../../core/facts';
 import { counted } from '../../core/format';
@@ -9,7 +8,7 @@ import { resolveRevisions } from '../../git/repository';
 import { messageOf } from '../../system/errors';
 import { allHold, type Check, checkOf, type Findings, type ReadReport, type ReplayRequest } from '../check';
 import { BUNDLE_FILE, compareDiffs, ObjectId, portableDiff, withBundle } from '../commits';
-import { checkRenderings, parseReport } from '../files';
+import { checkRenderings, parseReport, writerVersion } from '../files';
 import { runRenderings } from './build';
 import { differences } from './differences';
 import { deriveFrom, type RunModel, RunReport } from './model';
@@ -131,7 +130,9 @@ export async function replayRun({ directory, report }: ReadReport, request: Repl
     await checkCommits(request.repo, directory, model),
   ];
   if (allHold(checks))
-    checks.push(await checkRenderings(directory, await runRenderings(model), stated.version === version));
+    checks.push(
+      await checkRenderings(directory, await runRenderings(model), stated.version === (await writerVersion())),
+    );
   checks.push(...(await checkStaleness(request.repo, request.config, model)));
   const verdict = state.outcome?.verdict ?? null;
   if (!request.rerun || !allHold(checks)) return { verdict, checks };

@@ -32,8 +32,13 @@ import type { RunModel } from './model';
 
 type Outcome = Payload<'run_finished'>;
 
-function requireInside(key: string, path: string): void {
-  if (win32.isAbsolute(path) || path.split(/[\\/]/).includes('..')) {
+/** Of the reported gain: another machine may move it this much. */
+const TRIFLE = 0.1;
+
+/** `path` starts from `from`, a directory of the checkout, unless it names the job's. */
+function requireInside(key: string, path: string, from = '.'): void {
+  const inside = path.startsWith('{job_dir}') ? `.${path.slice('{job_dir}'.length)}` : `${from}/${path}`;
+  if (win32.isAbsolute(path) || win32.normalize(inside).split(win32.sep)[0] === '..') {
     throw new UsageError(
       `The report's ${key} is ${JSON.stringify(path)}, which leads out of a checkout. It is not run.`,
     );
@@ -45,7 +50,8 @@ function localSettings(repo: string, settings: Settings, command?: string[]): Se
   const { executor, metrics } = settings;
   const here = (text: string) => text.replaceAll(REPO, () => repo).replaceAll(HOME, homedir);
   requireInside('executor.cwd', executor.cwd);
-  for (const rule of Object.values(metrics.read)) if ('file' in rule) requireInside('metrics.read file', rule.file);
+  for (const rule of Object.values(metrics.read))
+    if ('file' in rule) requireInside('metrics.read file', rule.file, executor.cwd);
   const argv = command ?? executor.command.map(here);
   if (argv.length === 0 || argv.some((part) => part.includes(REDACTED))) {
     throw new UsageError(`Part of the report's command is missing or redacted. Give your own after "--".`);
@@ -154,12 +160,13 @@ async function train(repo: string, state: State, settings: Settings, { signal, p
   }
 }
 
-/** Both were tested, and the new interval lies wholly on the worse side of the report's. */
+/** Both were tested, and the new interval lies wholly, and by more than a trifle, on the worse side of the report's. */
 function isSmaller({ settings: { metrics } }: State, reported: Outcome, fresh: Outcome): boolean {
   const [was, is] = [reported.gain[metrics.primary], fresh.gain[metrics.primary]];
   if (reported.pairs === 0 || was?.low == null || was.high === null || is?.low == null || is.high === null)
     return false;
-  return signOf(metrics, metrics.primary) > 0 ? is.high < was.low : is.low > was.high;
+  const gap = signOf(metrics, metrics.primary) > 0 ? was.low - is.high : is.low - was.high;
+  return gap > TRIFLE * Math.abs(was.mean);
 }
 
 function judge(state: State, reported: Outcome, fresh: Outcome, warnings: string[]): Check {

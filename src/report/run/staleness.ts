@@ -1,19 +1,33 @@
 // How a repository has moved on from what a run measured.
+import { join } from 'node:path';
 import type { Config } from '../../config/config';
 import type { State } from '../../core/state';
 import { configDigest, configNameOf } from '../../engine/basis';
+import { fields, git, unlessGitFails } from '../../git/git';
 import { resolveRevisions } from '../../git/repository';
 
+const REPORT_FILE = /(^|\/)(report\.(json|md|html|bundle|sha256)|trials\.csv|results\.tex)$/;
+
+/** To commit the report, or the config that the run already had, changes no code. */
+async function hasOtherCode(repo: string, config: Config | undefined, before: string, now: string): Promise<boolean> {
+  const changed = await unlessGitFails(git(repo, ['diff-tree', '-r', '-z', '--name-only', before, now]));
+  const isCode = (path: string) => !REPORT_FILE.test(path) && join(repo, path) !== config?.file;
+  return changed === undefined || fields(changed).some(isCode);
+}
+
 export async function changedInputs(repo: string, config: Config | undefined, state: State): Promise<string[]> {
-  const { base_ref } = state.settings.runner;
+  const { base, config_file, config_sha256, settings } = state;
+  const { base_ref } = settings.runner;
   // An ablation stands on a commit and on settings of Reprise's own making.
   if (base_ref.startsWith('refs/reprise/')) return [];
+  const reasons: string[] = [];
   const [now] = await resolveRevisions(repo, [base_ref]);
-  const isEdited = config && configNameOf(config) === state.config_file && configDigest(config) !== state.config_sha256;
-  return [
-    now &&
-      now.tree !== state.base.tree &&
-      `The code has changed since the run: ${base_ref} is ${now.commit.slice(0, 12)}, and the baseline was ${state.base.commit.slice(0, 12)}.`,
-    isEdited && `${state.config_file} has changed since the run.`,
-  ].filter((reason) => typeof reason === 'string');
+  if (now && (await hasOtherCode(repo, config, base.commit, now.commit))) {
+    const [is, was] = [now.commit, base.commit].map((commit) => commit.slice(0, 12));
+    reasons.push(`The code has changed since the run: ${base_ref} is ${is}, and the baseline was ${was}.`);
+  }
+  if (config && configNameOf(config) === config_file && configDigest(config) !== config_sha256) {
+    reasons.push(`${config_file} has changed since the run.`);
+  }
+  return reasons;
 }

@@ -1,5 +1,5 @@
 // A document as GitHub-flavoured Markdown.
-import { type Block, type Document, type Span, singleLine, spansOf, type Text, visible } from './document';
+import { type Block, type Document, type Span, singleLine, spansOf, type Text, visible } from '../document';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 

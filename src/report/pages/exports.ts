@@ -2,7 +2,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { contractMetrics } from '../../core/evidence/comparison';
 import { singleLine } from '../document';
-import type { RunModel } from './model';
+import type { RunModel } from '../run/model';
 import { resultsOf } from './results';
 
 const FIELDS = ['submission_id', 'candidate_id', 'stage', 'commit', 'seed', 'status', 'counted', 'wall_ms'] as const;

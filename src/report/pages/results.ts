@@ -3,7 +3,7 @@ import { contractMetrics, summarise } from '../../core/evidence/comparison';
 import { pairsOf } from '../../core/evidence/pairs';
 import { formatGain, formatValue } from '../../core/format';
 import type { Result, State } from '../../core/state';
-import { finalistOf } from './lineage';
+import { finalistOf } from '../run/lineage';
 
 export interface Results {
   head: string[];

@@ -1,0 +1,74 @@
+import assert from 'node:assert/strict';
+import { dump, reprise } from '../support/cli';
+import { createLab, gain } from '../support/lab';
+import { freshClone, replay } from '../support/reports';
+import { commitFiles, gitIn } from '../support/repository';
+
+/** The sum of the parts, with noise; `c` cannot do without `b`. */
+const TRAIN = `
+  const part = (name) => JSON.parse(fs.readFileSync(name + '.json'));
+  if (part('c') > 0 && part('b') === 0) throw new Error('c needs b');
+  const noise = require('crypto').createHash('sha256').update(process.env.REPRISE_SEED + ['a', 'b', 'c', 'd'].map(part)).digest()[0] / 256;
+  console.log('val acc:', 50 + part('a') + part('b') + part('c') + part('d') + noise)`;
+const PARTS = { 'a.json': '0', 'b.json': '0', 'c.json': '0', 'd.json': '0' };
+const config = (metrics = {}) => ({
+  executor: { command: ['{node}', '-e', TRAIN] },
+  surface: { files: Object.keys(PARTS) },
+  metrics: { holdout: {}, read: { val_acc: { regex: 'val acc: (\\S+)' } }, ...metrics },
+});
+const findings = ({ changes }) => changes.map(({ finding }) => finding);
+
+describe('ablate', () => {
+  it("says what each of the winner's hypotheses adds, and leaves the run as it was", async () => {
+    const published = { reference: 'paper', rows: [{ method: 'paper', metrics: { val_acc: 50.5 } }] };
+    const lab = createLab({
+      plans: [{ a: { 'a.json': 10 } }, { b: { 'b.json': 20 } }],
+      files: PARTS,
+      config: config({ published }),
+    });
+    const run = await reprise(lab.repo, 'run', '--json');
+    const stopped = await reprise(lab.repo, 'ablate', '--json', '--timeout', '0.001');
+    assert.deepEqual([stopped.code, findings(stopped.data)], [3, ['not_measured', 'not_measured']]);
+
+    lab.configure({ executor: { command: ['false'] } });
+    const { code, data } = await reprise(lab.repo, 'ablate', '--json');
+    assert.deepEqual([code, data.winner_id, findings(data)], [0, 'r2-b', ['carries', 'carries']]);
+    for (const [i, worth] of [10, 20].entries()) {
+      const { low, mean, high } = data.changes[i].contribution;
+      assert.ok(Math.abs(mean - worth) < 1 && 0 < low && low < mean && mean < high);
+    }
+    assert.deepEqual((await reprise(lab.repo, 'dump', '--conclusion', '--json')).envelope, run.envelope);
+    assert.equal(gitIn(lab.repo, 'status', '--porcelain'), '?? reprise.json');
+
+    const report = await reprise(lab.repo, 'report', '--workspace', data.workspace, '--json');
+    const replayed = await replay(freshClone(lab.repo), report.data.directory);
+    assert.deepEqual([replayed.code, replayed.said('warn')], [0, '']);
+  });
+
+  it("takes a branch's commits as its changes, and names those that cannot be removed", async () => {
+    const lab = createLab({ files: PARTS, config: config({ deterministic: true }) });
+    gitIn(lab.repo, 'checkout', '--quiet', '-b', 'idea');
+    for (const [file, value] of [
+      ['a', 1],
+      ['a', 10],
+      ['b', 10],
+      ['c', 10],
+      ['d', -5],
+    ])
+      commitFiles(lab.repo, { [`${file}.json`]: `${value}` });
+    gitIn(lab.repo, 'checkout', '--quiet', 'main');
+    await reprise(lab.repo, 'compare', 'idea');
+    const { data } = await reprise(lab.repo, 'ablate', '--json');
+    assert.deepEqual(findings(data), ['not_removable', 'carries', 'not_removable', 'carries', 'harms']);
+    assert.match(data.changes[0].detail, /Later changes build on its lines in a\.json/);
+    assert.match(data.changes[2].detail, /The code fails without it \(trial_failed\)/);
+    assert.equal((await dump(lab.repo, '--conclusion')).best.candidate_id, 'r1-idea');
+  });
+
+  it('refuses a winner of one change', async () => {
+    const lab = createLab({ plans: [{ good: gain(10) }], config: { metrics: { deterministic: true } } });
+    await reprise(lab.repo, 'run');
+    const { code, stderr } = await reprise(lab.repo, 'ablate');
+    assert.deepEqual([code, /r1-good is a single change/.test(stderr)], [2, true]);
+  });
+});

@@ -1,0 +1,116 @@
+import assert from 'node:assert/strict';
+import { installed } from '../../../src/installation';
+import { deriveFrom } from '../../../src/report/run/model';
+import { recompute } from '../../../src/report/run/recompute';
+import { recordOf, stateOf } from '../../../src/report/run/record';
+import { readFacts } from '../../../src/store/history';
+import { conclusionOf } from '../../../src/views/conclusion';
+import { treeOf } from '../../../src/views/tree';
+import { accuracy, FAILED, LOST, noise, rounds, search, twoObjectives } from '../../support/worlds';
+
+const GAINS = { a: 2, b: 0, c: -6 };
+const recorded = ({ state, facts }) => JSON.parse(JSON.stringify(recordOf(state, facts)));
+const sometimes = (outcome, rate) => ({ outcome: (job) => (noise(job.submission_id) > rate ? outcome : undefined) });
+const both = {
+  outcome: (job) => ({ metrics: { acc: accuracy(GAINS, job), cost: 2 * job.lineage.length + noise(job.seed) } }),
+};
+const SCREEN = { executor: { slots: 3, screen: { command: ['proxy'], score: null } } };
+
+const WORLDS = {
+  'several rounds and slots': () => [GAINS, { ...rounds(3), executor: { slots: 4 } }],
+  'no gain': () => [{ a: 0, b: 0 }],
+  'a tight budget': () => [GAINS, { budget: { max_trials: 22, on_limit: 'finish' } }],
+  'lost and failed trials': (seed) => [GAINS, rounds(2), sometimes(seed % 2 ? LOST : FAILED, 1.7)],
+  'a guardrail': () => [GAINS, twoObjectives({ guardrail: { metric: 'cost' } }), both],
+  'one trial each': () => [GAINS, { evidence: { mode: 'single' } }],
+  'a configured baseline': () => [GAINS, { rounds: { baseline: 50 } }],
+  'a seed without effect': () => [GAINS, {}, { outcome: (job) => ({ metrics: { acc: job.lineage.length } }) }],
+  screening: () => [
+    { a: 9, b: -9, c: -18, d: -5, e: 0 },
+    { ...rounds(4), ...SCREEN },
+  ],
+  'data that changes': (seed) => {
+    let checks = 0;
+    return [
+      GAINS,
+      { ...rounds(2), runner: { link: ['data'] } },
+      { changedLinks: () => (++checks === 1 + (seed % 4) ? ['x'] : []) },
+    ];
+  },
+};
+
+describe("a report's record", () => {
+  for (const [name, world] of Object.entries(WORLDS)) {
+    it(`gives the run's own decisions again, with ${name}`, () => {
+      for (let seed = 1; seed <= 8; seed++) {
+        const [gains, settings = {}, hooks = {}] = world(seed);
+        const run = search(gains, settings, hooks, { seed }).run();
+        for (let pauses = 0; run.state.pause && pauses < 20; pauses++) run.place({ kind: 'resume' }) && run.run();
+        assert.ok(run.state.outcome);
+        const { state, problems } = recompute(recorded(run));
+        assert.deepEqual(problems, []);
+        assert.deepEqual([conclusionOf(state), treeOf(state)], [conclusionOf(run.state), treeOf(run.state)]);
+      }
+    });
+  }
+
+  it('does so for a test that a person ended, and for a run of format 1', async () => {
+    const run = search({ a: 1.5 }).run((state) => state.looks.length > 0);
+    run.place({ kind: 'pause' });
+    run.place({ kind: 'finish' });
+    assert.equal(run.run().state.outcome.reason, 'budget');
+    assert.deepEqual(recompute(recorded(run)).problems, []);
+
+    const facts = await readFacts(installed('test', 'fixtures', 'format-1', 'finished'));
+    const { state, problems } = recompute(recorded({ state: stateOf(facts), facts }));
+    assert.deepEqual([state.outcome.verdict, problems], ['confirmed', []]);
+  });
+
+  it('counts no screening trial', () => {
+    const record = recorded(search(GAINS, SCREEN).run());
+    const { trials } = deriveFrom(stateOf(record), record, { tokens: 0, usd: 0 });
+    assert.deepEqual(
+      new Set(trials.map(({ stage, counted }) => `${stage} ${counted}`)),
+      new Set(['screen false', 'race true', 'confirm true']),
+    );
+  });
+
+  describe('when forged', () => {
+    const last = (record, type) => record.findLast((fact) => fact.event_type === type);
+
+    it('gives the true verdict in place of a claimed one', () => {
+      const record = recorded(search({ a: 0, b: 0 }).run());
+      Object.assign(last(record, 'run_finished').payload, { verdict: 'confirmed', reason: null });
+      const { state, problems } = recompute(record);
+      assert.equal(state.outcome.verdict, 'no_improvement');
+      assert.match(problems[0], /run_finished.verdict is "confirmed", and recomputing gives "no_improvement"/);
+    });
+
+    it('shows a change to any one value of the primary', () => {
+      const honest = recorded(search(GAINS).run());
+      for (const [i, fact] of honest.entries()) {
+        if (fact.event_type !== 'trial_finished') continue;
+        const record = structuredClone(honest);
+        record[i].payload.metrics.acc += 0.01;
+        assert.notDeepEqual(recompute(record).problems, [], fact.payload.submission_id);
+      }
+    });
+
+    it('shows a picked seed, a dropped pair and a test that was cut short', () => {
+      const honest = recorded(search({ a: 2 }).run());
+      const picked = structuredClone(honest);
+      last(picked, 'trial_reserved').payload.seed = 42;
+      assert.match(recompute(picked).problems[0], /has the seed 42/);
+
+      const second = honest.filter(({ payload }) => payload.stage === 'confirm' && payload.draw === 1);
+      const without = honest.filter(
+        ({ payload }) => !second.some((fact) => fact.payload.submission_id === payload.submission_id),
+      );
+      assert.match(recompute(without).problems[0], /out of turn/);
+
+      const firstLook = honest.findIndex((fact) => fact.event_type === 'confirmation_looked');
+      const cut = [...honest.slice(0, firstLook + 1), last(honest, 'run_finished')];
+      assert.match(recompute(cut).problems[0], /run_finished where its trials call for no such decision/);
+    });
+  });
+});
