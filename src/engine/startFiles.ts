@@ -31,6 +31,7 @@ const Details: z.ZodType<StartDetails> = z.object({
   config_file: text,
   writes_config: z.boolean(),
   command: z.array(text),
+  other_commands: z.array(z.object({ key: text, command: z.array(text) })),
   config: text,
   reviewer: text.nullable(),
   uncommitted: text.nullable(),

@@ -41,5 +41,10 @@ export async function runDetached(request: Parameters<Launch>[0]): Promise<void>
   tell();
   const stopping = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
+  engine.onChange(() => {
+    const { pause, baseline, trials } = engine.state;
+    // A baseline that failed needs a repair, and then a new start.
+    if (pause?.action === 'resume' && !baseline.frozen && trials.size === 0) stopping.abort();
+  });
   await engine.run({ signal: stopping.signal, wait: Boolean(engine.state.settings.approvals?.reviewer) });
 }

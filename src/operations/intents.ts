@@ -92,10 +92,11 @@ export async function secureAnswer(
     intents.some((intent) => 'ref' in intent)
       ? resolveRefs(await repositoryOf(workspace, await requireConfig(place), state.settings), state.run_id, intents)
       : new Map();
-  for (const deadlineMs = Date.now() + SECURED_MS; Date.now() < deadlineMs; await setTimeout(20)) {
-    if (!(await lockHolder(workspace))) await answerUnattended(workspace, refsOf);
+  const deadlineMs = Date.now() + SECURED_MS;
+  await reader.refresh();
+  while (!intentOutcome(reader, intentId) && Date.now() < deadlineMs) {
+    await ((await lockHolder(workspace)) ? setTimeout(20) : answerUnattended(workspace, refsOf));
     await reader.refresh();
-    if (intentOutcome(reader, intentId)) break;
   }
   return intentOutcome(reader, intentId);
 }

@@ -1,8 +1,10 @@
 // A person's answer to a request of any kind.
+
+import { setTimeout } from 'node:timers/promises';
 import type { State } from '../core/state';
 import { baseOf, repositoryOf } from '../engine/basis';
 import { readStarts } from '../engine/startFiles';
-import { lockHolder } from '../store/lock';
+import { type Holder, lockHolder } from '../store/lock';
 import { openReader, type Reader } from '../store/reader';
 import { UsageError } from '../system/errors';
 import type { RequestCard } from '../views/contract';
@@ -22,6 +24,7 @@ export interface Answered {
   launched: boolean;
 }
 
+const PASSING_HOLDER_MS = 3000;
 /** An agent asks for these so that the run goes on. */
 const NEED_AN_ENGINE: RequestCard['kind'][] = ['proposal', 'grant', 'resume', 'finish'];
 
@@ -33,6 +36,14 @@ async function record(reader: Reader, fields: { kind: string; [field: string]: u
   if (outcome.reason) throw new UsageError(outcome.reason);
 }
 
+/** A holder that has only just come may be no engine, but a tool that records its request and goes. */
+async function isUnattended(workspace: string, earlier: Holder | undefined): Promise<boolean> {
+  for (const deadlineMs = Date.now() + PASSING_HOLDER_MS; ; await setTimeout(20)) {
+    const holder = await lockHolder(workspace);
+    if (!holder || holder.pid === earlier?.pid || Date.now() >= deadlineMs) return !holder;
+  }
+}
+
 /** A baseline that is not frozen starts again on a changed config or commit, which this card did not show. */
 export async function checkBasis(place: Place, workspace: string, state: State): Promise<void> {
   if (state.baseline.frozen || state.stop) return;
@@ -40,7 +51,7 @@ export async function checkBasis(place: Place, workspace: string, state: State):
   const { commit } = await baseOf(await repositoryOf(workspace, config, config.settings), config.settings);
   if (!hasChangedBasis(state, config, commit)) return;
   throw new UsageError(
-    'The config or the commit has changed since the run began. Going on with them takes a request to start.',
+    "The config or the commit has changed since the run began. Going on with them takes a request to start, or the person's own resume.",
   );
 }
 
@@ -72,10 +83,12 @@ export async function answerRequest(place: Place, answer: Answer, launch: Launch
   const run = reader as Reader & { state: State };
   const goesOn = decision === 'approve' && requested_by !== null && NEED_AN_ENGINE.includes(kind);
   if (goesOn) await checkBasis(place, run.workspace, run.state);
+  const earlier = await lockHolder(run.workspace);
   await record(run, { kind: 'approval', target: id, decision, reason: reason?.trim() || undefined }, place);
 
   const { pause, outcome } = run.state;
-  const launched = goesOn && card().status === 'applied' && !pause && !outcome && !(await lockHolder(run.workspace));
+  const launched =
+    goesOn && card().status === 'applied' && !pause && !outcome && (await isUnattended(run.workspace, earlier));
   if (launched) await launch({ cwd: place.cwd, config: place.config, workspace: run.workspace, approved: {} });
   return { card: card(), launched };
 }

@@ -92,6 +92,18 @@ async function checkStart(plan: StartPlan): Promise<void> {
   if (faults.length > 0) throw new UsageError(faults.map(({ message, remedy }) => `${message} ${remedy}`).join('\n'));
 }
 
+function otherCommands({ settings: { executor, gate }, implementer, model, reviewer }: Config): [string, string[]][] {
+  const named = Object.entries({
+    'executor.evaluate': executor.evaluate,
+    'executor.screen': executor.screen?.command,
+    ...Object.fromEntries(gate.checks.map((argv, index) => [`gate.checks[${index}]`, argv])),
+    candidate: implementer?.command,
+    model: model?.command,
+    'approvals.reviewer': reviewer?.kind === 'classifier' ? null : reviewer?.command,
+  });
+  return named.flatMap(([key, command]): [string, string[]][] => (command?.length ? [[key, command]] : []));
+}
+
 function reviewerText({ settings }: Config): string | null {
   const allow = settings.approvals?.reviewer?.allow;
   if (!allow) return null;
@@ -135,6 +147,7 @@ export async function requestStart(
       config_file: configNameOf(config),
       writes_config: fields.config !== undefined,
       command: (state?.baseline.frozen ? state : config).settings.executor.command.map(redact),
+      other_commands: otherCommands(config).map(([key, command]) => ({ key, command: command.map(redact) })),
       config: redact(configText(runsAs(config))),
       reviewer: reviewerText(config),
       uncommitted: await uncommittedWarning(workspace, repo, config),

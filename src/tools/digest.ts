@@ -47,9 +47,7 @@ export class Digest {
   }
 
   events(facts: Fact[]): object[] {
-    return this.first(facts.toReversed())
-      .reverse()
-      .map((fact) => eventOf(fact, this.objectives));
+    return facts.slice(Math.max(0, facts.length - this.room.events)).map((fact) => eventOf(fact, this.objectives));
   }
 
   /** From the facts of one subject: its last trial, if that failed. Its log comes without the holdouts' lines. */

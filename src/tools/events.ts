@@ -4,7 +4,7 @@ import type { Values } from '../core/settings';
 
 export function eventOf(fact: Fact, objectives: (values: Values) => Values): object {
   return {
-    at: new Date(fact.wall_clock_ms).toISOString().replace(/\.\d+/, ''),
+    ago_s: Math.round((Date.now() - fact.wall_clock_ms) / 1000),
     of: fact.candidate_id,
     event: fact.event_type,
     ...detailOf(fact, objectives),

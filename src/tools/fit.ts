@@ -1,19 +1,22 @@
 // Keeps a reply within a number of tokens, without a tokenizer.
 
-/** How much a reply may hold: the items of each list, and the characters of each text. */
+/** How much a reply may hold: the items of each list, the characters of each text, and the events. */
 export interface Room {
   items: number;
   characters: number;
+  events: number;
 }
 
+/** Events were asked for by number, so they give way last. */
 const ROOMS: Room[] = [
-  { items: 20, characters: 400 },
-  { items: 20, characters: 160 },
-  { items: 10, characters: 160 },
-  { items: 6, characters: 120 },
-  { items: 3, characters: 80 },
-  { items: 1, characters: 40 },
-  { items: 0, characters: 20 },
+  { items: 20, characters: 400, events: 20 },
+  { items: 10, characters: 160, events: 20 },
+  { items: 3, characters: 160, events: 20 },
+  { items: 2, characters: 80, events: 20 },
+  { items: 2, characters: 80, events: 10 },
+  { items: 1, characters: 40, events: 6 },
+  { items: 1, characters: 20, events: 2 },
+  { items: 0, characters: 20, events: 0 },
 ];
 
 /** A piece is up to four letters, two digits or two marks; any other character counts once for each of its bytes. */

@@ -9,6 +9,7 @@ import { leastRole } from '../core/requests/policy';
 import { hasRole } from '../core/requests/requester';
 import { consumeIntent } from '../core/rules/intents';
 import { activeCandidates, anchorOf, type State } from '../core/state';
+import { checkBasis } from '../operations/requests';
 import { startCards } from '../operations/starts';
 import { requireConfig } from '../operations/workspace';
 import { lockHolder } from '../store/lock';
@@ -117,11 +118,19 @@ export const next = tool({
     const isAttended = state !== null && (await lockHolder(workspace)) !== undefined;
     const situation = situationOf(state, hasConfig, isAttended);
     const isStartHeld = held.some(({ kind }) => kind === 'start');
-    const mayStart =
-      role === 'operator' && !isStartHeld && !config_problem && !['running', 'paused'].includes(situation);
+    const isOutdated =
+      state !== null &&
+      (await checkBasis(place, workspace, state).then(
+        () => false,
+        () => true,
+      ));
+    const isStartable = !isAttended && (situation !== 'paused' || isOutdated);
+    const mayStart = role === 'operator' && !isStartHeld && !config_problem && isStartable;
     const values = { not_set_up: { config: 'required; reprise_help has an example' }, finished: { new: true } }[
       situation
     ];
+    const isLegal = ({ tool, needs_approval }: Action) =>
+      !isOutdated || !needs_approval || tool === 'reprise_experience';
     return envelope(source, 'next', {
       situation,
       role,
@@ -130,7 +139,7 @@ export const next = tool({
       actions: [
         { tool: 'reprise_status', needs_approval: false },
         ...(mayStart ? [{ tool: 'reprise_start', needs_approval: true, with: values }] : []),
-        ...(state ? steeringActions(state, caller) : []),
+        ...(state ? steeringActions(state, caller).filter(isLegal) : []),
       ],
       waits_for_person: held.map(({ id, kind }) => ({ id, kind })),
       person_can: {

@@ -193,6 +193,8 @@ export interface StartDetails {
   writes_config: boolean;
   /** What a trial runs. */
   command: string[];
+  /** Every other program that the config names, by its key. */
+  other_commands: { key: string; command: string[] }[];
   /** All that the run takes from the config, its `config_file` and its pack, as JSON. */
   config: string;
   /** What an automatic reviewer could add to the cost, in words. */

@@ -6,8 +6,14 @@ function startRows({ start }: RequestCard): [string, string | null][] {
   if (!start) return [];
   return [
     ['Runs', JSON.stringify(start.command)],
+    ...start.other_commands.map(({ key, command }): [string, string] => ['', `${JSON.stringify(command)} (${key})`]),
     ['Refs', start.refs.map(({ name, commit }) => `${name} at ${commit.slice(0, 10)}`).join(', ')],
-    ['Mind', [start.reviewer, start.uncommitted].filter(Boolean).join(' ')],
+    [
+      'Mind',
+      [start.writes_config && 'The agent wrote the config.', start.reviewer, start.uncommitted]
+        .filter(Boolean)
+        .join(' '),
+    ],
   ];
 }
 
