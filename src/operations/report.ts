@@ -3,7 +3,7 @@ import { createAgents } from '../agents/create';
 import type { Host } from '../agents/host';
 import { repositoryOf } from '../engine/basis';
 import { type WrittenReport, writeReport } from '../report/files';
-import { redactionFor } from '../report/redaction';
+import { type Redaction, redactionFor } from '../report/redaction';
 import { buildReport, type Run } from '../report/run/build';
 import { secretsInChanges } from '../report/run/knownSecrets';
 import { stateOf } from '../report/run/record';
@@ -28,18 +28,11 @@ export interface ExportedReport extends WrittenReport {
   withheld_commits: string[];
 }
 
-async function redactionOf({ repo, workspace, config, state, facts }: Run, host: Host) {
-  // Creating the agents declares which variables hold their keys.
-  await createAgents(config, { repo, surface: null, supervisor: new Supervisor(), host });
+async function redactionOf({ repo, workspace, config, state, facts }: Run, host: Host): Promise<Redaction> {
+  const { redact } = await createAgents(config, { repo, surface: null, supervisor: new Supervisor(), host });
   const earlier = await secretsInChanges(repo, workspace, state, facts);
-  return redactionFor(
-    repo,
-    (await host.secrets?.()) ?? {},
-    config.secretEnv,
-    config.implementer?.env ?? {},
-    config.model?.env ?? {},
-    ...earlier.map((SECRET) => ({ SECRET })),
-  );
+  const { secrets, text } = redactionFor(repo, config.secretEnv, ...earlier.map((SECRET) => ({ SECRET })));
+  return { secrets: (given) => secrets(redact(given)), text: (given) => text(redact(given)) };
 }
 
 /** Writes the run's report, finished or not. It changes nothing in the run or the repository. */

@@ -19,6 +19,8 @@ const SHAPE = new RegExp(SHAPES.join('|'), 'g');
 const ASSIGNED =
   /((?:api|access|auth|secret)[_-]?(?:key|token)|password)(["']?[ \t]{0,4}[:=][ \t]{0,4}["'])(?![$<{[]|[A-Z_]+["'])[^\s"']{8,}(?=["'])/gi;
 const PRIVATE_KEY = /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(.{1,8000}?)(?=-----END|$)/gs;
+/** Another's, or one's own on a cluster. */
+const ANY_HOME = /(?<![\w.\]-])(?:\/home\/|\/Users\/|[A-Z]:\\Users\\)[\w.-]+/g;
 /** A diff puts a sign before each line, so a secret of several lines is also masked line by line. */
 const SHORTEST_LINE = 16;
 
@@ -56,7 +58,7 @@ export function redactionFor(repo: string, ...environments: Environment[]): Reda
       .replace(SHAPE, REDACTED)
       .replace(ASSIGNED, `$1$2${REDACTED}`);
   const [inRepo, inHome] = [replacerOf(repo, REPO), replacerOf(homedir(), HOME)];
-  return { secrets, text: (text) => inHome(inRepo(secrets(text))) };
+  return { secrets, text: (text) => inHome(inRepo(secrets(text))).replace(ANY_HOME, HOME) };
 }
 
 /** A copy of JSON data with every string redacted, keys too. Hashes stay whole, whatever digits a secret has. */

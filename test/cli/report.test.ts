@@ -138,6 +138,21 @@ describe('report and replay', () => {
       assert.ok(seeds.length >= 6 && !readReport(out).trials.some(({ seed }) => seeds.includes(seed)));
     });
 
+    it("reruns a cluster's run here", async () => {
+      const cluster = { poll: { base_ms: 1, max_ms: 1, grace_attempts: 1 }, data: {}, partition: 'gpu' };
+      const copy = forged(out, (report, directory) => {
+        Object.assign(payloads(report, 'run_started')[0].settings.executor, {
+          kind: 'slurm',
+          cluster,
+          root_dir: lab.repo,
+        });
+        for (const name of ['report.md', 'report.html', 'results.tex']) rmSync(join(directory, name));
+      });
+      const before = snapshot(lab.repo);
+      const { code, data } = await replay(clone, copy, '--rerun', '--yes');
+      assert.deepEqual([code, data.rerun.verdict, snapshot(lab.repo)], [0, 'confirmed', before]);
+    });
+
     it('says when the result does not stand, or cannot be repeated', async () => {
       const scaled = (factor) => `console.log('val acc:', require('./model.json').gain * ${factor} + Math.random())`;
       for (const [script, finding] of [
@@ -231,5 +246,21 @@ describe('report and replay', () => {
     await reprise(lab.repo, 'run');
     const { code, said } = await replay(lab.repo, data.directory);
     assert.deepEqual([code, said('warn')], [0, 'The run has gone on since the report was written.']);
+  });
+
+  it('holds for a run that found nothing, and for one whose baseline failed', async () => {
+    const lab = createLab({ config: { metrics: { deterministic: true } } });
+    commitFiles(lab.repo, modelFile({ gain: -10 }), 'worse');
+    for (const [base, opening] of [
+      [{ gain: 0 }, /No improvement\./],
+      [{ crash: 'always' }, /Partial\..*paused \(baseline failed\)/],
+    ]) {
+      commitFiles(lab.repo, modelFile(base));
+      await reprise(lab.repo, 'compare', 'worse');
+      const { directory } = (await reprise(lab.repo, 'report', '--json')).data;
+      assert.match(read(directory, 'report.md'), opening);
+      assert.equal((await replay(lab.repo, directory)).code, 0);
+      assert.match((await replay(lab.repo, directory, '--rerun', '--yes')).stderr, /nothing to rerun/);
+    }
   });
 });

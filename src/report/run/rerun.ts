@@ -47,7 +47,7 @@ function requireInside(key: string, path: string, from = '.'): void {
 
 /** The report chooses the commands and how their output is read; never where they run or where anything is written. */
 function localSettings(repo: string, settings: Settings, command?: string[]): Settings {
-  const { executor, metrics } = settings;
+  const { executor, metrics, runner } = settings;
   const here = (text: string) => text.replaceAll(REPO, () => repo).replaceAll(HOME, homedir);
   requireInside('executor.cwd', executor.cwd);
   for (const rule of Object.values(metrics.read))
@@ -59,9 +59,12 @@ function localSettings(repo: string, settings: Settings, command?: string[]): Se
   const env = Object.entries(executor.env).filter(([, value]) => !value.includes(REDACTED));
   return {
     ...settings,
+    // What the cluster's nodes supplied, this clone must.
+    runner: { ...runner, link: [...new Set([...runner.link, ...Object.keys(executor.cluster?.data ?? {})])] },
     executor: {
       ...executor,
       kind: 'local',
+      cluster: undefined,
       command: argv,
       evaluate: executor.evaluate?.map(here) ?? null,
       env: Object.fromEntries(env.map(([name, value]) => [name, here(value)])),

@@ -54,7 +54,8 @@ describe("a report's redaction", () => {
   });
 
   it('replaces whole paths only', () => {
-    assert.equal(text(`/srv/lab (2)/a ${homedir()}/.venv ${homedir()}x`), `[repo]/a [home]/.venv ${homedir()}x`);
+    assert.equal(text(`/srv/lab (2)/a ${homedir()}/.venv /srv/lab (2)x`), '[repo]/a [home]/.venv /srv/lab (2)x');
+    assert.equal(text('/home/ada/data C:\\Users\\ada\\x src/home/page.py'), '[home]/data [home]\\x src/home/page.py');
   });
 });
 
