@@ -80,7 +80,13 @@ export const Settings = z.object({
     retry: backoff,
   }),
   approvals: ApprovalSettings.optional(),
-  evidence: z.object({ mode: z.enum(['confirm', 'single']), alpha: z.number(), seed: z.number().nullable() }),
+  evidence: z.object({
+    mode: z.enum(['confirm', 'single']),
+    alpha: z.number(),
+    seed: z.number().nullable(),
+    /** An ablation's: the race measures every arm this often, rather than seek the best. */
+    trials_each: z.number().optional(),
+  }),
   gate: backoff.extend({ checks: z.array(strings) }),
   /** `max_wall_ms` null is derived from the baseline's time. */
   limits: z.object({ max_wall_ms: z.number().nullable(), max_idle_ms: z.number() }),

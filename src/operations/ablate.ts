@@ -24,6 +24,8 @@ import { type Place, requireConfig } from './workspace';
 
 /** Each costs a ref and some trials; a branch with more commits wants squashing first. */
 const MOST_CHANGES = 50;
+/** Shows a change that is worth 1.5 standard deviations about nine times in ten. */
+export const TRIALS_EACH = 10;
 
 interface Change {
   /** A candidate's id, or the start of a commit's. */
@@ -123,7 +125,7 @@ function ablationConfig(config: Config, { settings }: State, base_ref: string, r
       executor: { ...settings.executor, screen: undefined },
       runner: { ...settings.runner, base_ref, repo },
       rounds: { ...settings.rounds, baseline: null },
-      evidence: { ...settings.evidence, seed: null },
+      evidence: { ...settings.evidence, seed: null, trials_each: TRIALS_EACH },
     },
   });
   return derive(config);

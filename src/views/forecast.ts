@@ -31,7 +31,9 @@ function racesAhead(state: State): number[] | null {
 function trialsAhead(state: State, races: number[], baseline: number, pairs: number): number {
   if (state.outcome) return 0;
   const open = openRound(state);
-  const racing = races.reduce((sum, size) => sum + (usesSeeds(state) && size > 0 ? raceAllowance(size) : size), 0);
+  const { trials_each } = state.settings.evidence;
+  const allowance = (size: number) => (trials_each ? (size + 1) * trials_each : raceAllowance(size));
+  const racing = races.reduce((sum, size) => sum + (usesSeeds(state) && size > 0 ? allowance(size) : size), 0);
   const { race, confirm } = state.baseline.results;
   const confirmed = confirm.length + (state.candidates.get(state.finalist_id ?? '')?.results.confirm.length ?? 0);
   const ahead =

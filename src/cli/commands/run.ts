@@ -13,43 +13,26 @@ import { conclusionOf } from '../../views/conclusion';
 import type { Conclusion } from '../../views/contract';
 import { treeOf } from '../../views/tree';
 import { envelope } from '../../views/view';
-import { type CommonOptions, optionsOf, positiveNumber } from '../options';
+import { type CommonOptions, optionsOf } from '../options';
 import { print, say } from '../output';
-import { Progress } from '../progress';
 import { conclusionText } from '../text/conclusion';
+import { carryOut, type WatchOptions, watched } from '../watch';
 import { serveBesideRun } from './serve';
-
-interface WatchOptions {
-  timeout?: number;
-  wait?: boolean;
-}
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 function exitCodeOf({ status, measured_candidates }: Conclusion): number {
   if (status !== 'finished') return 3;
   return measured_candidates > 0 ? 0 : 1;
 }
 
-async function watch(engine: Engine, { timeout, wait = false, json }: WatchOptions & CommonOptions): Promise<void> {
-  const stopping = new AbortController();
-  // Only the first signal is caught: a second ends the process at once, which loses nothing either.
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
-  if (timeout) setTimeout(() => stopping.abort(), Math.min(timeout * 1000, LONGEST_TIMER_MS)).unref();
-
+async function watch(engine: Engine, options: WatchOptions & CommonOptions): Promise<void> {
   if (engine.state.outcome) say(`The run in ${engine.workspace} is finished. "reprise run --new" starts another.\n`);
-  const progress = engine.state.outcome ? undefined : new Progress(engine, wait);
-  await engine.run({ signal: stopping.signal, wait }).finally(() => progress?.close());
+  await carryOut(engine, options);
 
   const conclusion = conclusionOf(engine.state);
-  print(json, envelope(engine, 'conclusion', conclusion), () => conclusionText(conclusion, treeOf(engine.state)));
+  print(options.json, envelope(engine, 'conclusion', conclusion), () =>
+    conclusionText(conclusion, treeOf(engine.state)),
+  );
   process.exitCode = exitCodeOf(conclusion);
-}
-
-function watched(command: Command): Command {
-  return command
-    .option('--timeout <seconds>', 'stop watching after this long; the run can be resumed', positiveNumber)
-    .option('--wait', 'stay through a pause rather than exit');
 }
 
 export function addRunCommands(program: Command): void {

@@ -2,6 +2,7 @@
 import { BASELINE } from '../facts';
 import { type Arm, anchorOf, armOf, isRejected, type Round, type State } from '../state';
 import { Comparison, equalSeedForSeed } from './comparison';
+import { nextInEvenRace } from './evenRace';
 import { usesSeeds } from './mode';
 import type { Noise } from './noise';
 import { DECISIVE_SDS } from './spread';
@@ -97,6 +98,7 @@ function challengerOf(state: State, leader: Entrant, entrants: Entrant[], noise:
 /** The arm to run next, or nothing if the race is decided as far as the finished trials show. */
 export function nextInRace(state: State, round: Round): Arm | undefined {
   if (!usesSeeds(state)) return undefined;
+  if (state.settings.evidence.trials_each) return nextInEvenRace(state, round, state.settings.evidence.trials_each);
   const measured = round.members.filter((id) => !isRejected(state, id)).length;
   const left = raceAllowance(measured) - round.trials - state.trials.size;
   if (measured === 0 || left <= 0) return undefined;
