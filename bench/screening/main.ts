@@ -10,7 +10,10 @@ const seeds = Number(process.argv[2] ?? 5);
 
 async function explore(repo, proxy, seed) {
   const command = (script) => ['{node}', script, '--seed', '{seed}'];
-  const executor = { command: command('train.mjs'), screen: proxy && command(proxy) };
+  const executor = {
+    command: command('train.mjs'),
+    screen: proxy && { command: command(`${proxy}.mjs`), ...PROXIES[proxy].score },
+  };
   const metrics = {
     primary: 'acc',
     objectives: { acc: 'up' },
@@ -30,7 +33,7 @@ async function explore(repo, proxy, seed) {
 }
 
 async function main() {
-  const repo = mlpProject();
+  const repo = await mlpProject();
   const proxies = [undefined, ...Object.keys(PROXIES)];
   const runs = proxies.map(() => []);
   for (let seed = 1; seed <= seeds; seed++) {

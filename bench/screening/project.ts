@@ -1,6 +1,7 @@
 // The demo's experiment with the paper's MLP as its baseline, and ten changes to it as branches.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { serialize } from 'node:v8';
 import { installed } from '../../src/installation';
 import { commitFiles, createRepository } from '../../test/support/repository';
 
@@ -39,26 +40,49 @@ export const CHANGES = {
   bottleneck: model(['nn.linear(40, 10, random), nn.relu(), nn.linear(10, 100, random), nn.relu()', LAST]),
 };
 
-/** Each is the training script with these replacements. The short one favours fast learners, which the CNN is not. */
-export const PROXIES = {
-  'subset.mjs': {
-    'STEPS = 1000': 'STEPS = 150',
-    'BATCH = 100': 'BATCH = 50',
-    'RATE = 0.01': 'RATE = 0.03',
-    'train.labels.length': '500',
-  },
-  'short.mjs': { 'STEPS = 1000': 'STEPS = 100' },
+/** The data are made once, as a dataset on disk would be, so that no job's time goes on making them. */
+const STORED_DATA = {
+  'const { train, validation, test } = loadData();':
+    "const { train, validation, test } = (await import('node:v8')).deserialize((await import('node:fs')).readFileSync('data.bin'));",
 };
 
-export function mlpProject(): string {
+const PRINT_LOSS = `
+const scores = model.forward(validation.inputs);
+const loss = validation.labels.reduce((sum, label, row) => {
+  const z = scores.subarray(row * CLASSES, (row + 1) * CLASSES);
+  return sum + Math.log(z.reduce((total, value) => total + Math.exp(value), 0)) - z[label];
+}, 0);
+console.log('REPRISE_METRICS', JSON.stringify({ loss: loss / validation.labels.length }));
+`;
+
+/** Each is the training script with these edits. `short` favours fast learners, which the CNN is not. */
+export const PROXIES = {
+  small: {
+    edits: {
+      'STEPS = 1000': 'STEPS = 300',
+      'BATCH = 100': 'BATCH = 20',
+      'RATE = 0.01': 'RATE = 0.03',
+      'console.log(`validation': `${PRINT_LOSS}// `,
+      'console.log(`test': '// ',
+    },
+    score: { metric: 'loss', direction: 'down' },
+  },
+  short: { edits: { 'STEPS = 1000': 'STEPS = 100' }, score: {} },
+};
+
+export async function mlpProject(): Promise<string> {
   const example = installed('domains', 'mnist1d', 'example');
   const scripts = readdirSync(example).filter((name) => name.endsWith('.mjs'));
   const files = Object.fromEntries(scripts.map((name) => [name, readFileSync(join(example, name), 'utf8')]));
+  const train = edited(files['train.mjs'], STORED_DATA);
+  const { loadData } = await import('../../domains/mnist1d/example/data.mjs');
   const repo = createRepository({
     ...files,
+    'data.bin': serialize(loadData()),
     'layers.mjs': files['layers.mjs'] + EXTRA_LAYERS,
     'model.mjs': model(MLP),
-    ...Object.fromEntries(Object.entries(PROXIES).map(([name, edits]) => [name, edited(files['train.mjs'], edits)])),
+    'train.mjs': train,
+    ...Object.fromEntries(Object.entries(PROXIES).map(([name, { edits }]) => [`${name}.mjs`, edited(train, edits)])),
   });
   for (const [branch, source] of Object.entries(CHANGES)) commitFiles(repo, { 'model.mjs': source }, branch);
   return repo;

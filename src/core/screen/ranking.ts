@@ -1,6 +1,6 @@
 // A round as the proxy sees it. Scores are signed so that higher is better.
 import { Comparison, signOf, valuesOf } from '../evidence/comparison';
-import { sampleOf, varianceOf } from '../evidence/statistics';
+import { robustSd, sampleOf, varianceOf } from '../evidence/statistics';
 import { type Arm, anchorOf, armOf, type Candidate, candidateOf, type Round, type State } from '../state';
 import { type Agreement, PATIENCE } from './agreement';
 import { proxySettings } from './settings';
@@ -9,8 +9,10 @@ export const SCREENED_OUT = 'screened_out';
 
 /** Two scores are told apart at this many SDs of one score, which is two SDs of their difference. */
 const CLEAR_GAP = 2 * Math.SQRT2;
+/** A few scores can agree by luck, so the gap is also at least this many SDs of the round's closer scores. */
+const FIELD_GAP = 1.5;
 /** At most this share of a round is kept for beating the anchor, however far it trails the best. */
-const RUNNERS_UP = 0.25;
+const RUNNERS_UP = 0.2;
 const CLEAR_LEVEL = 0.05;
 /** Stricter, since one miss can end the trust. */
 const MISS_LEVEL = 0.025;
@@ -31,7 +33,6 @@ export class Ranking {
     const { metrics } = proxySettings(state.settings);
     this.metric = metrics.primary;
     this.sign = signOf(metrics, this.metric);
-    this.margin = CLEAR_GAP * Math.sqrt(varianceOf(sampleOf(valuesOf(state.baseline.results.screen, this.metric))));
     this.anchor = armOf(state, anchorOf(state));
 
     const ranked = round.members
@@ -42,6 +43,9 @@ export class Ranking {
       .map((candidate) => ({ candidate, score: this.scoreOf(candidate) }))
       .sort((a, b) => b.score - a.score)
       .map(({ candidate }) => candidate);
+    const noise = Math.sqrt(varianceOf(sampleOf(valuesOf(state.baseline.results.screen, this.metric))));
+    const field = [this.anchor, ...ranked.slice(0, PATIENCE)].map((arm) => this.scoreOf(arm));
+    this.margin = noise > 0 ? Math.max(CLEAR_GAP * noise, FIELD_GAP * robustSd(field)) : 0;
     for (const [place, candidate] of ranked.entries()) {
       const trails = this.leads(ranked[0] as Arm, candidate) || this.leads(this.anchor, candidate);
       const isRunnerUp = place < RUNNERS_UP * ranked.length && this.leads(candidate, this.anchor);
