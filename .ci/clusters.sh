@@ -16,8 +16,8 @@ if ! compgen -G "$prefix/conda-meta/ray-default-$ray_version-*.json" >/dev/null;
 fi
 
 # conda-forge's Slurm lacks the munge plugin, and does not start.
-if ! hash slurmctld slurmd sbatch munged ip nsenter 2>/dev/null; then
+if ! hash slurmctld slurmd sbatch munged slurmdbd mariadbd my_print_defaults ip nsenter 2>/dev/null; then
   apt-get update -qq
   DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-    slurmctld slurmd slurm-client munge iproute2 util-linux
+    slurmctld slurmd slurm-client munge slurmdbd mariadb-server-core mariadb-client-core iproute2 util-linux
 fi

@@ -93,8 +93,14 @@ export function adoptEdits(state: State, config: Config): Draft[] {
   const edited = settingsFor(state.mode, config);
   const frozen = Object.fromEntries(FROZEN_KEYS.map((key) => [key, state.settings[key]]));
   const { baseline, max_rounds } = state.settings.rounds;
-  const settings = { ...edited, ...frozen, rounds: { ...edited.rounds, baseline, max_rounds } };
-  const ignored = editedKeys('', settings, JSON.parse(JSON.stringify(edited))).map((key) => key.slice(1));
+  const { executor: begun } = state.settings;
+  const poll = edited.executor.cluster?.poll;
+  // `poll` is a section of its own in the config, and has no bearing on a result.
+  const executor = begun.cluster && poll ? { ...begun, cluster: { ...begun.cluster, poll } } : begun;
+  const settings = { ...edited, ...frozen, executor, rounds: { ...edited.rounds, baseline, max_rounds } };
+  const ignored = editedKeys('', settings, JSON.parse(JSON.stringify(edited))).map((key) =>
+    key.slice(1).replace(/^executor\.cluster\./, 'executor.'),
+  );
   const message = `${ignored.join(', ')} changed after the baseline was frozen. This run keeps what it began with; a new run takes the change.`;
   return [
     draft(WORKSPACE, 'settings_changed', { settings, config_sha256 }),

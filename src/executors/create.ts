@@ -1,5 +1,4 @@
 // From the config's kind to an executor.
-import { isDeepStrictEqual } from 'node:util';
 import type { ExecutorSettings } from '../core/executorSettings';
 import { type Cluster, Outage } from './cluster/cluster';
 import { ClusterExecutor } from './cluster/executor';
@@ -19,6 +18,10 @@ export function clusterOf(executor: ExecutorSettings): Cluster | undefined {
 function executorOf(options: LocalOptions): Executor {
   const cluster = clusterOf(options.settings.executor);
   return cluster ? new ClusterExecutor(options, cluster) : new LocalExecutor(options);
+}
+
+function addressOf(executor: ExecutorSettings | undefined): string {
+  return executor?.cluster ? (executor.cluster.base_url ?? executor.kind) : 'local';
 }
 
 /** The executor may be changed until the baseline is frozen. A job stays with the one that it was given to. */
@@ -69,10 +72,10 @@ export class RunExecutor implements Executor {
     const { workspace, settings } = this.options;
     const job = new Submission(workspace, settings, submissionId);
     const placed = job.placement()?.executor;
-    const isCurrent = placed ? isDeepStrictEqual(placed, settings.executor) : !settings.executor.cluster;
+    const isCurrent = addressOf(placed) === addressOf(settings.executor);
     if (isCurrent || !job.request()) return this.current;
     const executor = placed ?? { ...settings.executor, kind: 'local', cluster: undefined };
-    const key = JSON.stringify(executor);
+    const key = addressOf(executor);
     const owner = this.former.get(key) ?? executorOf({ ...this.options, settings: { ...settings, executor } });
     this.former.set(key, owner);
     return owner;

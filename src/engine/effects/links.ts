@@ -1,23 +1,46 @@
+import { existsSync } from 'node:fs';
+import { relative } from 'node:path';
 import { draft, WORKSPACE } from '../../core/facts';
 import { clip } from '../../core/format';
 import { pause } from '../../core/rules/rule';
+import type { Settings } from '../../core/settings';
 import type { State } from '../../core/state';
 import { linksFromHere } from '../../executors/cluster/packages';
-import { changedLinks, fingerprintLinks } from '../../git/links';
+import { changedLinks, type Fingerprint, fingerprintLinks } from '../../git/links';
 import { readArtifact, writeArtifact } from '../../store/artifacts';
 import type { Completion, Context } from '../context';
 
 const MOST_NAMED = 10;
 
+/** `placed` is that of `executor.data`, from the root of the disk. */
+type Fingerprints = Fingerprint & { placed?: Fingerprint };
+
+async function fingerprintsOf(repo: string, settings: Settings): Promise<Fingerprints> {
+  const { kind, cluster } = settings.executor;
+  // What this machine has at a path of Ray's nodes is something else.
+  const places = Object.values((kind === 'slurm' && cluster?.data) || {}).filter(existsSync);
+  const own = await fingerprintLinks(repo, linksFromHere(settings));
+  if (places.length === 0) return own;
+  return {
+    ...own,
+    placed: await fingerprintLinks(
+      '/',
+      places.map((place) => relative('/', place)),
+    ),
+  };
+}
+
 export async function checkLinks({ workspace, repo }: Context, state: State): Promise<Completion> {
   const known = state.links.fingerprint;
   if (!known) {
-    const content = JSON.stringify(await fingerprintLinks(repo, linksFromHere(state.settings)));
+    const content = JSON.stringify(await fingerprintsOf(repo, state.settings));
     const fingerprint = await writeArtifact(workspace, 'links.json', content);
     return { facts: () => [draft(WORKSPACE, 'links_checked', { fingerprint, changed: [] })] };
   }
 
-  const all = await changedLinks(repo, JSON.parse(await readArtifact(workspace, known)));
+  const { placed, ...own }: Fingerprints = JSON.parse(await readArtifact(workspace, known));
+  const elsewhere = placed ? await changedLinks('/', placed) : [];
+  const all = [...(await changedLinks(repo, own)), ...elsewhere.map((path) => `/${path}`)];
   const changed = all.slice(0, MOST_NAMED).map((path) => clip(path, 500));
   const checked = draft(WORKSPACE, 'links_checked', { fingerprint: known, changed });
   const message =

@@ -49,8 +49,8 @@ export interface Cluster {
   ship(consignment: Consignment, signal: AbortSignal): Promise<() => Promise<string>>;
   /** The jobs whose name starts so, by name, from one request. */
   survey(prefix: string, signal: AbortSignal): Promise<Map<string, Sighting>>;
-  /** What is still known of a job that surveys no longer show. */
-  recall?(jobId: string, signal: AbortSignal): Promise<Sighting | undefined>;
+  /** How a job ended that surveys no longer show, if that is still known. */
+  recall?(name: string, jobId: string, signal: AbortSignal): Promise<Sighting | undefined>;
   /** True if the job is now as good as ended, whatever surveys say. */
   stop(name: string, seen: Sighting, signal: AbortSignal): Promise<boolean>;
   /** Keeps the job's directory up to date, until the job ends or the signal aborts. */

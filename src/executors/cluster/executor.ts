@@ -17,7 +17,7 @@ import {
 import { readResult } from '../result';
 import { listJobs, Submission } from '../submission';
 import { Turns } from '../turns';
-import { type Cluster, isActive, Outage, type Sighting, WAITING } from './cluster';
+import { type Cluster, type Fate, isActive, Outage, type Sighting, WAITING } from './cluster';
 import { consignmentOf } from './orders';
 import { Packages } from './packages';
 import { type Departure, finishedOf, hasReported } from './report';
@@ -81,17 +81,20 @@ export class ClusterExecutor implements Executor {
         this.survey.hurry();
         continue;
       }
-      seen ??= await this.cluster.recall?.(job_id, signal);
+      seen ??= await this.cluster.recall?.(name, job_id, signal);
       if (seen?.state === 'expired') {
         await this.cluster.release(name, job);
         this.unplace(job);
         continue;
       }
       await this.endMirror(job);
-      await this.cluster.fetch(name, job, signal);
+      await this.cluster.fetch(name, job, signal).catch((error) => {
+        // The log of a job that came to grief may have gone with its node.
+        if (seen?.state === 'done' || !(error instanceof Outage)) throw error;
+      });
       endedAt = Math.min(endedAt, performance.now());
       if (seen?.state === 'done' && !hasReported(job) && performance.now() < endedAt + REPORT_WITHIN_MS) continue;
-      const fate = seen && !isActive(seen) ? (seen.state as Departure['fate']) : 'forgotten';
+      const fate = (seen?.state as Fate | undefined) ?? 'forgotten';
       this.depart(job, { fate, detail: seen?.detail ?? `${title} no longer knows the job, as after a restart` });
     }
     return undefined;
@@ -132,11 +135,12 @@ export class ClusterExecutor implements Executor {
     const sightings = await this.cluster.survey(`${PREFIX}${runId}-`, NEVER);
     const jobs = await listJobs(this.options.workspace, this.options.settings);
     const unclaimed = new Map([...sightings].filter(([, seen]) => isActive(seen)));
-    for (const job of jobs.filter(({ state }) => state === 'running')) {
-      const name = this.submission(job.submission_id).placement()?.name ?? '';
-      const seen = sightings.get(name);
-      Object.assign(job, seen ? stateOf(seen) : { state: 'unknown' });
-      unclaimed.delete(name);
+    for (const job of jobs) {
+      const { name, departure } = this.submission(job.submission_id).placement() ?? {};
+      const seen = sightings.get(name ?? '');
+      // One that was stopped in the queue may be shown there a while longer.
+      if (job.state === 'running' || departure?.fate === 'canceled') unclaimed.delete(name ?? '');
+      if (job.state === 'running') Object.assign(job, seen ? stateOf(seen) : { state: 'unknown' });
     }
     const orphans = [...unclaimed].map(([name, seen]) => ({
       job_id: seen.job_id,

@@ -2,6 +2,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import type { ClientRequest, IncomingMessage, OutgoingHttpHeaders } from 'node:http';
 import type { Socket } from 'node:net';
+import { pipeline } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { clip } from '../../core/format';
 import { messageOf, UsageError } from '../../system/errors';
@@ -53,10 +54,7 @@ export class RayApi {
     };
     // A kept connection that the head has closed meanwhile would pass for an outage.
     const outgoing = request(url, { method, headers, signal, timeout: SILENCE_MS, agent: false });
-    if (file)
-      createReadStream(file)
-        .on('error', (error) => outgoing.destroy(error))
-        .pipe(outgoing);
+    if (file) pipeline(createReadStream(file), outgoing, () => {});
     else outgoing.end(json ? JSON.stringify(json) : content);
     const response = await this.reading(answerTo(outgoing), signal);
     const status = response.statusCode ?? 0;
@@ -82,6 +80,8 @@ export class RayApi {
     }
     const cause = (token ? body.replaceAll(token, '') : body).split('\n').findLast((line) => /\w/.test(line)) ?? '';
     const message = `Ray at ${this.baseUrl} answered ${status}: ${clip(cause.trim(), 300)}`;
+    // The head passes on a node's refusal as its own failure.
+    if (/status code 400/.test(body) && !/already exists/.test(body)) return new UsageError(message);
     return status >= 500 || status === 429 || status === 408 ? new Outage(message) : new UsageError(message);
   }
 }

@@ -62,7 +62,7 @@ export class RayCluster implements Cluster {
     // Nodes that were there before may be on their way back, as after a restart of the head.
     if (!this.hasHadRoom) await this.requireRoom(signal);
     const py_modules: string[] = [];
-    for (const item of packages) py_modules.push(await this.upload(item.name, await this.pack(item), signal));
+    for (const item of packages) py_modules.push(await this.upload(item, await this.pack(item), signal));
     const json = {
       submission_id: name,
       entrypoint: `exec sh "$PWD/${kit.name}/run.sh"`,
@@ -82,7 +82,10 @@ export class RayCluster implements Cluster {
     for (const job of await this.api.json<RayJob[]>('/api/jobs/', signal)) {
       const job_id = job.submission_id;
       if (!job_id?.startsWith(prefix)) continue;
-      sightings.set(job_id, { job_id, candidate_id: job.metadata?.candidate_id, ...stateOf(job) });
+      const seen = { job_id, candidate_id: job.metadata?.candidate_id, ...stateOf(job) };
+      // The nodes that could hold it may have gone for good.
+      if (seen.state === 'expired') this.hasHadRoom = false;
+      sightings.set(job_id, seen);
     }
     return sightings;
   }
@@ -123,11 +126,17 @@ export class RayCluster implements Cluster {
   }
 
   /** Asking for a package also keeps it from expiring. */
-  private async upload(name: string, content: string | Uint8Array, signal: AbortSignal): Promise<string> {
+  private async upload(
+    { name, title, remedy }: Package,
+    content: string | Uint8Array,
+    signal: AbortSignal,
+  ): Promise<string> {
     const file = `_ray_pkg_${sha256(name).slice(0, 24)}.zip`;
     const path = `/api/packages/gcs/${file}`;
     const { status } = await this.api.call('GET', path, { signal, allow: [404] });
-    if (status === 404) await this.api.call('PUT', path, { signal, content });
+    if (status === 404 && (await this.api.call('PUT', path, { signal, content, allow: [413] })).status === 413) {
+      throw new UsageError(`Ray, or a proxy before it, finds the package of ${title} too large. ${remedy}`);
+    }
     return `gcs://${file}`;
   }
 
@@ -145,7 +154,7 @@ export class RayCluster implements Cluster {
     const zip = zipSync(
       Object.fromEntries([...files, ['secrets.sh', secrets]].map(([path, text = '']) => [path, strToU8(text)])),
     );
-    return this.upload(kit.name + (secrets && SALT + secrets), zip, signal);
+    return this.upload({ ...kit, name: kit.name + (secrets && SALT + secrets) }, zip, signal);
   }
 }
 

@@ -76,11 +76,19 @@ export class SlurmCluster implements Cluster {
     return sightings;
   }
 
-  async recall(job_id: string, signal: AbortSignal): Promise<Sighting | undefined> {
+  async recall(name: string, job_id: string, signal: AbortSignal): Promise<Sighting | undefined> {
     try {
-      const args = ['--noheader', '--parsable2', '--allocations', `--jobs=${job_id}`, '--format=State'];
-      const word = /^\w+/.exec(await slurm('sacct', args, { signal }))?.[0];
-      return word ? { job_id, candidate_id: undefined, ...stateOf(word, '') } : undefined;
+      const args = [
+        '--noheader',
+        '--parsable2',
+        '--allocations',
+        `--jobs=${job_id}`,
+        `--name=${name}`,
+        '--format=State',
+      ];
+      const [word = ''] = /^\w+/.exec(await slurm('sacct', args, { signal })) ?? [];
+      const seen = { job_id, candidate_id: undefined, ...stateOf(word, '') };
+      return isActive(seen) ? undefined : seen;
     } catch {
       // Many sites keep no accounts. The runner's own report is then all there is.
       signal.throwIfAborted();
@@ -90,7 +98,7 @@ export class SlurmCluster implements Cluster {
 
   async stop(name: string, _seen: Sighting, signal: AbortSignal): Promise<boolean> {
     // By name, since a controller that lost its state gives the old ids to other jobs.
-    await slurm('scancel', ['--me', `--name=${name}`], { signal });
+    await slurm('scancel', [`--name=${name}`], { signal });
     return false;
   }
 

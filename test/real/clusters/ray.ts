@@ -5,7 +5,10 @@ import { readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { RayApi } from '../../../src/executors/ray/api';
+import { Submission } from '../../../src/executors/submission';
+import { readFacts } from '../../../src/store/history';
 import { reprise, startReprise } from '../../support/cli';
 import { train, useRuns } from '../../support/executors/conformance';
 import { createLab } from '../../support/lab';
@@ -47,10 +50,11 @@ const cluster = {
   },
   cancel: (id) => api.call('POST', `/api/jobs/${id}/stop`, { signal: never }),
   stop: () => stopHead(),
-  async start() {
+  async start(env = {}) {
     const flags = `--head --block --node-ip-address=127.0.0.1 --dashboard-host=127.0.0.1 --num-cpus=2 --num-gpus=0
       --object-store-memory=100000000 --disable-usage-stats --temp-dir=${home}`;
     stopHead = daemon(join(home, 'ray.log'), [join(bin, 'ray'), 'start', ...flags.split(/\s+/)], {
+      ...env,
       HOME: home,
       RAY_AUTH_MODE: 'token',
       RAY_USAGE_STATS_ENABLED: '0',
@@ -101,6 +105,30 @@ describe('Ray', () => {
       assert.match((await reprise(repo, 'doctor')).stdout, /data\/huge\.bin/);
     });
 
+    it('refuses a commit that is too large only once it is zipped', async () => {
+      const { run, repo, workspace } = lab({ a: '' });
+      const noise = randomBytes(2 ** 20);
+      const names = Array.from({ length: 101 }, (_, i) => `${i}.npy`);
+      const commit = commitFiles(repo, Object.fromEntries(names.map((name) => [name, noise])));
+      await assert.rejects(run({ commit }), /cannot take the commit .*largest files are \d+\.npy/);
+      assert.deepEqual(readdirSync(join(workspace, 'packages')), []);
+    });
+
+    it('waits out an address where nothing answers, with one fact, until the config is mended', async () => {
+      const executor = { kind: 'ray', base_url: 'http://127.0.0.1:8264', slots: 3 };
+      const { repo, workspace, configure } = createLab({ config: { executor, poll: POLL, interval_ms: 100 } });
+      const engine = startReprise(repo, ['run', '--json']);
+      const outages = async () => (await readFacts(workspace)).filter((fact) => fact.event_type === 'cluster_outage');
+      await patiently(async () => (await outages()).length > 0);
+      await setTimeout(1500);
+      assert.deepEqual(
+        (await outages()).map(({ payload }) => /8264 cannot be reached.*ECONNREFUSED/.test(payload.message)),
+        [true],
+      );
+      configure({ executor: { kind: 'local' } });
+      assert.equal((await engine.ended).data.status, 'finished');
+    });
+
     it('pauses at once for a wrong or missing token, and records no token', async () => {
       const { repo, workspace } = createLab({ config: { executor: cluster.config } });
       for (const [RAY_AUTH_TOKEN, cause] of [
@@ -117,4 +145,20 @@ describe('Ray', () => {
   });
 
   describe('as any cluster', () => clusterSuite(cluster));
+
+  describe('that drops a job which has waited too long', () => {
+    const lab = useRuns(cluster.settings);
+
+    it('gets the job again, which is not lost', async () => {
+      await cluster.stop();
+      await cluster.start({ RAY_JOB_START_TIMEOUT_SECONDS: '2' });
+      const executor = { num_gpus: 1, cluster: { ...cluster.settings.cluster, autoscaling: true } };
+      const made = lab({ a: '' }, { executor });
+      const trial = made.request();
+      const { job_id } = await made.executor.submit(trial);
+      const job = new Submission(made.workspace, made.settings, trial.submission_id);
+      const { queued } = await made.executor.poll(job.id, never, () => job.placement().job_id !== job_id);
+      assert.deepEqual([queued, job.result()], ['Waiting to start', undefined]);
+    });
+  });
 });

@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import which from 'which';
 import { Submission } from '../../../src/executors/submission';
 import { startReprise } from '../../support/cli';
-import { report, train, useRuns } from '../../support/executors/conformance';
-import { createLab } from '../../support/lab';
+import { conformance, report, train, useRuns } from '../../support/executors/conformance';
+import { createLab, gain } from '../../support/lab';
 import { scratch, writeFiles } from '../../support/repository';
 import { never, textOf } from '../../unit/supervisor/processes';
 import { daemon, patiently } from './daemons';
@@ -45,6 +45,21 @@ NodeName=node1 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=4 RealMemory=2000 
 PartitionName=main Nodes=node1 Default=YES State=UP PriorityTier=1
 PartitionName=urgent Nodes=node1 State=UP PriorityTier=2
 `;
+
+const ACCOUNTING_CONF = `AccountingStorageType=accounting_storage/slurmdbd
+AccountingStorageHost=localhost
+AccountingStoragePass=${at('munge.sock')}
+AccountingStorageEnforce=limits
+`;
+const DATABASE_CONF = `DbdHost=localhost
+SlurmUser=root
+AuthInfo=socket=${at('munge.sock')}
+PidFile=${at('slurmdbd.pid')}
+StorageType=accounting_storage/mysql
+StorageHost=127.0.0.1
+`;
+
+const isForgotten = (id) => !run('squeue', '-h', '-t', 'all', '-o', '%i').split('\n').includes(id);
 
 let stopController;
 const cluster = {
@@ -107,6 +122,18 @@ describe('Slurm', () => {
       assert.deepEqual([pause.reason, /sbatch was not found/.test(pause.message)], ['missing_program', true]);
     });
 
+    it('voids the trials after data changed at its place on the cluster', async () => {
+      const place = scratch();
+      writeFiles(place, { x: '' });
+      const command = ['sh', '-c', '[ $REPRISE_CANDIDATE_ID = _baseline ] || echo >> data/x; echo val acc: 1'];
+      const executor = { ...cluster.config, command, data: { data: place } };
+      const config = { executor, poll: POLL, metrics: { deterministic: true }, runner: { link: ['data'] } };
+      const { repo } = createLab({ plans: [{ good: gain(1) }], config });
+      writeFiles(repo, { 'data/x': '' });
+      const { pause } = (await startReprise(repo, ['run', '--json']).ended).data;
+      assert.deepEqual([pause.reason, pause.message.includes(join(place, 'x'))], ['links_changed', true]);
+    });
+
     it('loses a preempted job, although it exits with 0', async () => {
       const GATE = scratch();
       const script = `trap 'exit 0' TERM; ${report(1)}; touch "$GATE/up"; sleep 600 & wait`;
@@ -122,7 +149,7 @@ describe('Slurm', () => {
       const made = lab({ 'train.sh': `echo ran >> "$GATE/ran"; ${report(4)}` }, { executor: train({ env: { GATE } }) });
       const trial = made.request();
       const { job_id } = await made.executor.submit(trial);
-      await patiently(() => !run('squeue', '-h', '-t', 'all', '-o', '%i').split('\n').includes(job_id));
+      await patiently(() => isForgotten(job_id));
       const job = new Submission(made.workspace, made.settings, trial.submission_id);
       job.record('placement', { ...job.placement(), job_id: null });
       await made.executor.poll(trial.submission_id, never);
@@ -133,5 +160,59 @@ describe('Slurm', () => {
     });
   });
 
+  describe('where sh is bash, as on Red Hat', () => {
+    const { PATH } = process.env;
+    before(() => {
+      const bin = scratch();
+      run('ln', '-s', which.sync('bash'), join(bin, 'sh'));
+      process.env.PATH = `${bin}:${PATH}`;
+    });
+    after(() => Object.assign(process.env, { PATH }));
+    conformance(cluster.settings);
+  });
+
   describe('as any cluster', () => clusterSuite(cluster));
+
+  describe('with accounting', () => {
+    const lab = useRuns({ kind: 'slurm', cluster: { ...cluster.settings.cluster, account: 'lab' } });
+
+    before(async () => {
+      run('scancel', '--user=root');
+      run('mariadb-install-db', '--no-defaults', '--force', `--datadir=${at('mariadb')}`);
+      const database = [`--datadir=${at('mariadb')}`, `--socket=${at('mariadb.sock')}`, '--bind-address=127.0.0.1'];
+      daemon(at('mariadb.log'), ['mariadbd', '--no-defaults', '--user=root', '--skip-grant-tables', ...database]);
+      await patiently(() => /ready for connections/.test(textOf(at('mariadb.log'))));
+      writeFileSync(at('slurmdbd.conf'), DATABASE_CONF, { mode: 0o600 });
+      await cluster.stop();
+      writeFiles(home, { 'slurm.conf': CONF + ACCOUNTING_CONF });
+      daemon(at('slurmdbd.log'), ['slurmdbd', '-D']);
+      await patiently(() => run('sacctmgr', '-i', 'add', 'cluster', 'test'));
+      run('sacctmgr', '-i', 'add', 'account', 'lab');
+      run('sacctmgr', '-i', 'add', 'user', 'root', 'account=lab', 'MaxWall=60');
+      await cluster.start();
+    });
+
+    it('learns from the accounts how a forgotten job ended', async () => {
+      const GATE = scratch();
+      const made = lab({ 'train.sh': 'touch "$GATE/up"; sleep 600' }, { executor: train({ env: { GATE } }) });
+      const trial = made.request({ max_wall_ms: 0 });
+      const { job_id } = await made.executor.submit(trial);
+      await patiently(() => existsSync(join(GATE, 'up')));
+      run('sbatch', '-p', 'urgent', '-c', '4', '-o', '/dev/null', '--wrap', 'true');
+      await patiently(() => isForgotten(job_id) && /PREEMPTED/.test(run('sacct', '-j', job_id)));
+      await made.executor.poll(trial.submission_id, never);
+      assert.equal((await made.executor.collect(trial)).message, 'The command was lost: Slurm preempted it.');
+    });
+
+    it('runs a trial on its account, and reports an account or a limit that forbids one', async () => {
+      const runWith = (more) => {
+        const executor = train({ cluster: { ...cluster.settings.cluster, account: 'lab', ...more } });
+        return lab({ 'train.sh': report(1) }, { executor }).run();
+      };
+      assert.deepEqual((await runWith({})).metrics, { acc: 1 });
+      await assert.rejects(runWith({ account: 'other' }), /refused sbatch.*Invalid account/);
+      await assert.rejects(runWith({ flags: ['--time=90'] }), /AssocMaxWallDurationPerJobLimit/);
+      assert.deepEqual(cluster.active(), []);
+    });
+  });
 });

@@ -1,6 +1,7 @@
 // What Ray and Slurm must do alike, beyond what they share with the local executor.
 import assert from 'node:assert/strict';
 import { setMaxListeners } from 'node:events';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { RunExecutor } from '../../../src/executors/create';
 import { Submission } from '../../../src/executors/submission';
@@ -52,6 +53,15 @@ export function clusterSuite(cluster) {
     const { status, wall_ms } = await finish(executor, second);
     assert.deepEqual([status, wall_ms < 2000, textOf(join(GATE, 'ran'))], ['succeeded', true, '1\n7\n']);
     await finish(made.executor, first);
+  });
+
+  it('loses a job whose runner is killed, and leaves nothing of it running', async () => {
+    const GATE = scratch();
+    const script = `echo $$ > "$GATE/pid"; pwd > "$GATE/checkout"; ${report(1)}; kill -9 $PPID; sleep 600`;
+    const { status, metrics } = await lab({ 'train.sh': script }, { executor: train({ env: { GATE } }) }).run();
+    assert.deepEqual([status, metrics], ['lost', {}]);
+    const said = (name) => textOf(join(GATE, name)).trim();
+    await patiently(() => !isRunning(said('pid')) && !existsSync(said('checkout')));
   });
 
   it('links data from its place on the cluster, and names a place that is not there', async () => {
@@ -150,9 +160,9 @@ export function clusterSuite(cluster) {
     writeFiles(GATE, { hold: null });
 
     const { data, stderr } = await engine.ended;
-    const summary = (run) => [run.status, run.verdict, run.best.candidate_id, run.best.value];
+    const summary = (run) => [run.status, run.verdict, run.best.candidate_id, run.best.gain];
     assert.deepEqual(summary(data), summary(expected), stderr);
-    assert.equal(data.best.candidate_id, 'r1-good');
+    assert.deepEqual([data.best.candidate_id, Object.keys(data.best.gain)], ['r1-good', ['val_acc', 'test_acc']]);
     const { jobs, orphans } = (await reprise(repo, 'jobs', 'list', '--json')).data;
     const unfinished = jobs.filter(({ status }) => status !== 'succeeded');
     assert.deepEqual(
@@ -169,7 +179,7 @@ export function clusterSuite(cluster) {
     assert.ok((await facts('trial_moved')).length > 0);
   });
 
-  // Last, since Ray cannot be made to drop jobs that never start.
+  // Its jobs stay, since Ray cannot be made to drop one that never starts.
   describe('with a long queue', () => {
     it('asks once for each poll of 200 jobs', async () => {
       const { settings, count } = await cluster.counting();

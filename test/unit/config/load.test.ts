@@ -154,6 +154,16 @@ describe('loading a config', () => {
     assert.doesNotMatch(JSON.stringify(config.settings), /hush/);
   });
 
+  it('moves a run to a cluster by its kind alone, and records only the keys of that kind', async () => {
+    const given = { ...executor, base_url: 'http://head:8265/#/overview', partition: 'gpu', data: { './d/': '/sets' } };
+    const resolved = async (kind) => (await settingsOf({ ...minimal, executor: { ...given, kind } })).executor;
+    const [local, ray, slurm] = await Promise.all(['local', 'Ray', 'slurm'].map(resolved));
+    const common = { poll: { base_ms: 1000, max_ms: 60_000, grace_attempts: 2 }, data: { d: '/sets' } };
+    assert.deepEqual([local.slots, ray.slots, 'cluster' in local], [1, 4, false]);
+    assert.deepEqual(ray.cluster, { ...common, base_url: 'http://head:8265' });
+    assert.deepEqual(slurm.cluster, { ...common, partition: 'gpu' });
+  });
+
   it('has no model without a command', async () => {
     assert.equal((await load({ ...minimal, model: { timeout_ms: 5 } })).model, null);
   });
