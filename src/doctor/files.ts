@@ -37,9 +37,11 @@ export function uncommittedScript(repo: string, argv: string[], cwd: string, pre
 }
 
 export function checkScripts({ repo, settings, tracked }: Patient): Check[] {
-  const { command, evaluate, cwd } = settings.executor;
+  const { command, evaluate, screen, cwd } = settings.executor;
   const present = [...tracked, ...linkedPaths(settings)];
-  return [command, evaluate ?? []].flatMap((argv) => uncommittedScript(repo, argv, cwd, present) ?? []);
+  return [command, evaluate ?? [], screen?.command ?? []].flatMap(
+    (argv) => uncommittedScript(repo, argv, cwd, present) ?? [],
+  );
 }
 
 export async function checkIgnored({ absent, settings, sources, repo, tracked }: Patient): Promise<Check> {

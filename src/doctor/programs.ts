@@ -11,12 +11,11 @@ import { isPython, programOf } from './command';
 
 export async function checkPrograms(patient: Patient): Promise<Check[]> {
   const { executor, gate } = patient.settings;
+  const { command, evaluate, screen } = executor;
   // A cluster's nodes have programs of their own.
-  const commands = executor.cluster ? [] : (['command', 'evaluate'] as const);
+  const commands = Object.entries(executor.cluster ? {} : { command, evaluate, 'screen.command': screen?.command });
   return Promise.all([
-    ...commands.flatMap((key) =>
-      executor[key] ? checkProgram(patient, `executor.${key}`, executor[key], executor.cwd) : [],
-    ),
+    ...commands.flatMap(([key, argv]) => (argv ? checkProgram(patient, `executor.${key}`, argv, executor.cwd) : [])),
     ...gate.checks.map((argv, index) => checkProgram(patient, `gate.checks[${index}]`, argv, '.')),
   ]);
 }

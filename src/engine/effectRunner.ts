@@ -49,13 +49,15 @@ export class EffectRunner {
       this.running.delete(id);
       if ('error' in end) {
         this.spent.set(id, 'failed');
-        if (!state.outcome) record([pause(reasonFor(end.error), redact(messageOf(end.error)))]);
+        const message = redact(messageOf(end.error));
+        // Every trial in flight may meet the same refusal.
+        if (!state.outcome && state.pause?.message !== message) record([pause(reasonFor(end.error), message)]);
         continue;
       }
       const drafts = end.facts(state);
-      if (end.unfinished && state.pause?.reason === 'outage') this.spent.set(id, 'failed');
-      else if (drafts.length === 0 && !end.unfinished) this.spent.set(id, 'done');
       record(drafts);
+      if (end.unfinished && state.outage && state.pause?.reason === 'outage') this.spent.set(id, 'failed');
+      else if (drafts.length === 0 && !end.unfinished) this.spent.set(id, 'done');
       completions.push(end);
     }
     return completions;

@@ -44,9 +44,8 @@ export const clusterKeys = {
 export function checkCluster(executor: NonNullable<Draft<ExecutorInput>>, place: Place): void {
   const { kind, flags = [] } = executor;
   if (kind !== 'ray' && kind !== 'slurm') return;
-  const conflict = (key: string, message: string): void => place.at(key).report('conflict', message);
-  if (executor.cuda_visible_devices) {
-    conflict('cuda_visible_devices', 'is for the kind "local": a cluster chooses the devices, so give "num_gpus"');
+  for (const at of [place.at('cuda_visible_devices'), place.at('env', 'CUDA_VISIBLE_DEVICES')]) {
+    if (at.given) at.report('conflict', 'is for the kind "local": a cluster chooses the devices, so give "num_gpus"');
   }
   if (kind === 'ray' && !place.at('base_url').given) {
     place.at('base_url').report('missing', 'is required for the kind "ray", such as "http://localhost:8265"');
@@ -66,7 +65,7 @@ export function checkCluster(executor: NonNullable<Draft<ExecutorInput>>, place:
     else if (!flag.startsWith('-') && !isValue) at.report('invalid', 'expected a flag, such as "--mem=16G"');
   }
   if (asksForGpus(given) && !place.at('num_gpus').given) {
-    conflict('flags', 'asks for GPUs, so "num_gpus" must say how many a trial is charged for');
+    place.at('flags').report('conflict', 'asks for GPUs, so "num_gpus" must say how many a trial is charged for');
   }
 }
 

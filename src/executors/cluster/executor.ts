@@ -94,7 +94,7 @@ export class ClusterExecutor implements Executor {
       });
       endedAt = Math.min(endedAt, performance.now());
       if (seen?.state === 'done' && !hasReported(job) && performance.now() < endedAt + REPORT_WITHIN_MS) continue;
-      const fate = (seen?.state as Fate | undefined) ?? 'forgotten';
+      const fate = (seen?.state as Fate | undefined) ?? (job.is('canceled') ? 'canceled' : 'forgotten');
       this.depart(job, { fate, detail: seen?.detail ?? `${title} no longer knows the job, as after a restart` });
     }
     return undefined;

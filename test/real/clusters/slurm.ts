@@ -17,7 +17,7 @@ const home = scratch();
 const at = (name) => join(home, name);
 const run = (program, ...args) => execFileSync(program, args, { encoding: 'utf8', stdio: 'pipe' }).trim();
 
-// One node, with a GPU that is only a device file, and no accounting. Ended jobs are forgotten almost at once.
+// One node, with a GPU that is only a device file, and no accounting. Ended jobs are forgotten after ten seconds.
 const CONF = `ClusterName=test
 SlurmctldHost=localhost(127.0.0.1)
 SlurmUser=root
@@ -40,7 +40,7 @@ GresTypes=gpu
 ReturnToService=2
 KillWait=5
 MessageTimeout=4
-MinJobAge=2
+MinJobAge=10
 NodeName=node1 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=4 RealMemory=2000 Gres=gpu:1
 PartitionName=main Nodes=node1 Default=YES State=UP PriorityTier=1
 PartitionName=urgent Nodes=node1 State=UP PriorityTier=2

@@ -119,7 +119,7 @@ describe('problems in a config', () => {
     [withExecutor({ kind: 'slurm', flags: ['--mem=4G', 'job.sh'] }), 'executor.flags[1] invalid', /a flag/],
     [withExecutor({ kind: 'slurm', flags: ['--gres', 'gpu:a100:2'] }), 'executor.flags conflict', /charged/],
     [withExecutor({ kind: 'slurm', data: { data: 'cifar' } }), 'executor.data.data invalid', /absolute/],
-    [withExecutor({ screen: { fraction: 1 } }), 'executor.screen invalid', /not available in this version/],
+    [withExecutor({ screen: { command: ['a'], fraction: 1 } }), 'executor.screen.fraction invalid', /unknown key/],
     [withExecutor({ command: `py a.py -n "b c"` }), 'executor.command invalid', /\["py", "a.py", "-n", "b c"\]/],
     [withExecutor({ command: 'make && ./a' }), 'executor.command invalid', /\["sh", "-c", "make && .\/a"\]/],
     [withExecutor({ command: [] }), 'executor.command invalid', /list of arguments/],
