@@ -7,7 +7,7 @@ import { copyFile, cp, mkdir, readFile, rename, rm, stat, writeFile } from 'node
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { hasCode, ifExists } from '../system/errors';
-import { gitOn, type WorkTree } from './git';
+import { fields, gitOn, type WorkTree } from './git';
 import { placeLinks, requireLinks } from './placeLinks';
 import { addWorktree, discardDirectory, findWorktree } from './registry';
 import { fillSubmodules } from './submodules';
@@ -75,6 +75,22 @@ export class Checkouts {
     for (const parent of new Set(written.map(dirname))) await mkdir(join(destination, parent), { recursive: true });
     for (const file of written) await move(join(path, file), join(destination, file));
     return harvested;
+  }
+
+  /** The tracked files that the job removed, or left with other content. */
+  async altered(name: string): Promise<string[]> {
+    const path = this.pathOf(name);
+    const [manifest, tree] = [await this.readManifest(name), await findWorktree(this.repo, path)];
+    if (!manifest || !tree) return ['.git'];
+    const now = await walk(path);
+    const isTouched = ([file, [content, state]]: [string, Stamp]) => {
+      const stats = now.get(file);
+      return !stats || stampOf(stats)[0] !== content || stampOf(stats)[1] !== state;
+    };
+    const touched = new Set(manifest.stamps.filter(isTouched).map(([file]) => file));
+    if (touched.size === 0) return [];
+    const differing = await gitOn({ ...tree, index: ownIndex(tree) }, ['ls-files', '-z', '--modified']);
+    return fields(differing).filter((file) => touched.has(file));
   }
 
   removeAll(): Promise<void> {

@@ -5,7 +5,7 @@ import { resolve } from 'node:path';
 export class GitError extends Error {}
 
 export interface GitOptions {
-  input?: string;
+  input?: string | Uint8Array;
   env?: Record<string, string>;
   /** Exit codes that are answers rather than failures. */
   allow?: number[];

@@ -1,0 +1,102 @@
+// A proof as the fold of its facts, and what may be done with it next. Pure.
+import type { CheckName, Judgement, Payloads, ProofFact, TestCommand } from './facts';
+
+export type Check = Payloads['check_recorded'];
+
+export interface Proof extends Readonly<Payloads['proof_started']> {
+  started_at_ms: number;
+  runs: number;
+  /** A run that was started, and whose result is not recorded. */
+  pending?: Payloads['run_started'];
+  /** Each command's run on the bare base, by the command's hash. */
+  baselines: Record<string, Payloads['baseline_recorded']>;
+  test?: Payloads['test_frozen'];
+  red?: Check;
+  fix?: Payloads['fix_frozen'];
+  green?: Check;
+  regression?: Check;
+  /** Every check, also those that were voided or tried again. */
+  attempts: { check: CheckName; outcome: Judgement['outcome']; commit: string; at_ms: number }[];
+  ended?: 'finished' | 'aborted';
+  cleaned?: boolean;
+}
+
+const VOIDED_BY = {
+  red: { green: undefined, regression: undefined },
+  green: { regression: undefined },
+  regression: {},
+};
+
+export function foldProof(proof: Proof | undefined, fact: ProofFact): Proof {
+  if (fact.event_type === 'proof_started')
+    return { ...fact.payload, started_at_ms: fact.wall_clock_ms, runs: 0, baselines: {}, attempts: [] };
+  if (!proof) throw new Error(`A proof cannot begin with ${fact.event_type}.`);
+  switch (fact.event_type) {
+    case 'run_started':
+      return { ...proof, runs: fact.payload.run, pending: fact.payload, cleaned: false };
+    case 'baseline_recorded':
+      return {
+        ...proof,
+        pending: undefined,
+        baselines: { ...proof.baselines, [fact.payload.command_sha256]: fact.payload },
+      };
+    case 'test_frozen':
+      return { ...proof, ...VOIDED_BY.red, test: fact.payload, red: undefined, fix: undefined };
+    case 'fix_frozen':
+      return { ...proof, ...VOIDED_BY.red, fix: fact.payload };
+    case 'check_recorded': {
+      const { check, outcome, commit } = fact.payload;
+      const attempts = [...proof.attempts, { check, outcome, commit, at_ms: fact.wall_clock_ms }];
+      return { ...proof, ...VOIDED_BY[check], pending: undefined, [check]: fact.payload, attempts };
+    }
+    case 'proof_ended':
+      return { ...proof, pending: undefined, ended: fact.payload.how };
+    case 'scene_removed':
+      return { ...proof, cleaned: true };
+  }
+}
+
+/** Without a command of its own, the regression check takes the test's. */
+export function suiteOf(proof: Proof): TestCommand | undefined {
+  return proof.suite ?? proof.test?.command;
+}
+
+export function holds(check: Pick<Judgement, 'outcome'> | null | undefined): boolean {
+  return ['red', 'green', 'pass', 'pass_with_baseline_failures'].includes(check?.outcome ?? '');
+}
+
+export type Verdict = 'proved' | 'proved_by_exit_code' | 'not_proved';
+
+export function verdictOf(proof: { [Name in CheckName]?: Judgement | null }): Verdict {
+  const checks = [proof.red, proof.green, proof.regression];
+  if (!checks.every(holds)) return 'not_proved';
+  return checks.every((check) => check?.evidence === 'tests') ? 'proved' : 'proved_by_exit_code';
+}
+
+/** An active proof keeps another from starting. */
+export function isActive(proof: Proof): boolean {
+  return !proof.ended && verdictOf(proof) === 'not_proved';
+}
+
+export type Action = 'start' | 'set-test' | 'set-fix' | CheckName | 'status' | 'report' | 'abort' | 'clean';
+
+/** The legal actions, the one that leads on first. */
+export function nextActions(proof: Proof): Action[] {
+  const { ended, test, red, fix, green } = proof;
+  const legal: [Action, unknown][] = [
+    ['report', !isActive(proof)],
+    ['regression', !ended && holds(green)],
+    ['green', !ended && holds(red) && fix],
+    ['set-fix', !ended && holds(red)],
+    ['red', !ended && test],
+    ['set-test', !ended],
+    ['report', true],
+    ['status', true],
+    ['abort', isActive(proof)],
+    ['start', !isActive(proof)],
+    ['clean', !isActive(proof) && !proof.cleaned],
+  ];
+  const failed = [green, proof.regression].some((check) => check && !holds(check));
+  const remedy: Action[] = ended ? [] : red && !holds(red) ? ['set-test'] : failed ? ['set-fix'] : [];
+  return [...new Set([...remedy, ...legal.flatMap(([action, allowed]) => (allowed ? [action] : []))])];
+}
