@@ -90,10 +90,16 @@ const PAYLOADS = {
     scene: z.string().regex(/[\\/]reprise-proof-[0-9a-f]{16}$/),
   }),
   run_started: Run.extend({ purpose: z.enum(['baseline', ...CheckName.options]) }),
-  baseline_recorded: Observed.extend({ passed: z.int(), failing: texts, fault: Fault.nullable(), runners: texts }),
+  baseline_recorded: Observed.extend({
+    ...Observation.omit({ tests: true, wall_ms: true }).shape,
+    passed: z.int(),
+    failing: texts,
+  }),
   test_frozen: Patch.extend({ command: TestCommand }),
   fix_frozen: Patch,
   check_recorded: Observed.extend({ check: CheckName, runners: texts, ...Judgement.shape }),
+  /** A step with an idempotency key was carried out. `sha256` covers the step and its input. */
+  key_used: z.object({ key: text, sha256: text }),
   proof_ended: z.object({ how: z.enum(['finished', 'aborted']) }),
   scene_removed: z.object({}),
 };

@@ -22,7 +22,18 @@ import { changesTestSettings, holdsTestSettings, isCache } from './paths';
 import type { Proof } from './state';
 
 /** A patch that was understood, and that a proof cannot be built on. */
-export class Refusal extends UsageError {}
+class Refusal extends UsageError {}
+
+/** Why the work refused a patch, if it did. */
+export async function refusalOf(work: Promise<unknown>): Promise<string | null> {
+  try {
+    await work;
+    return null;
+  } catch (error) {
+    if (error instanceof Refusal) return error.message;
+    throw error;
+  }
+}
 
 const pathOf = (change: Change) => sidesOf(change)[0]?.path ?? '';
 

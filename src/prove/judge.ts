@@ -1,7 +1,7 @@
 // The three checks, from observations alone, so that a replay can judge them again. Pure.
 import { posix } from 'node:path';
 import { sha256 } from '../system/files';
-import type { Fault, Judgement, Observation, TestResult } from './facts';
+import type { CheckName, Fault, Judgement, Observation, TestResult } from './facts';
 
 export interface TestPatch {
   files: string[];
@@ -48,12 +48,12 @@ function judged(
   return { outcome, evidence, reason, tests: tests.map(({ id, message }) => ({ id, ...(message && { message }) })) };
 }
 
-function describe(fault: Fault, message = ''): string {
+export function describeFault(fault: Fault, message = ''): string {
   return message ? `${FAULTS[fault]}: ${message.split('\n')[0]}` : `${FAULTS[fault]}.`;
 }
 
 function spoiled(seen: Observation, fault: Fault, tests: TestResult[] = []): Judgement {
-  return judged(seen, fault, describe(fault, tests[0]?.message ?? seen.message), tests);
+  return judged(seen, fault, describeFault(fault, tests[0]?.message ?? seen.message), tests);
 }
 
 /** The same failure has the same fingerprint in any worktree and on any day. */
@@ -81,7 +81,7 @@ function ownResults(patch: TestPatch, before: Observation, red: Observation): Te
   });
 }
 
-export function judgeRed(patch: TestPatch, { before, red }: Pick<Seen, 'before' | 'red'>): Judgement {
+function judgeRed(patch: TestPatch, { before, red }: Pick<Seen, 'before' | 'red'>): Judgement {
   if (red.fault) return spoiled(red, red.fault);
   if (!hasRunner(red)) return judgeRedByExit(patch, before, red);
   const own = ownResults(patch, before, red);
@@ -121,7 +121,7 @@ function failedAnyway(patch: TestPatch, before: Observation, red: Observation): 
   return new Set(failures(red).flatMap((test) => (own.has(test) ? [] : [test.id])));
 }
 
-export function judgeGreen(patch: TestPatch, seen: Omit<Seen, 'regression'>): Judgement {
+function judgeGreen(patch: TestPatch, seen: Omit<Seen, 'regression'>): Judgement {
   const { before, red, green, baseline } = seen;
   if (green.fault) return spoiled(green, green.fault);
   if (!hasRunner(red)) {
@@ -143,7 +143,7 @@ export function judgeGreen(patch: TestPatch, seen: Omit<Seen, 'regression'>): Ju
   return judged(green, 'green', `With the fix, ${count(tests)} went from red to green.`, tests);
 }
 
-export function judgeRegression(patch: TestPatch, seen: Seen): Judgement {
+function judgeRegression(patch: TestPatch, seen: Seen): Judgement {
   const { before, red, green, baseline, regression } = seen;
   const verdict = (outcome: Judgement['outcome'], reason: string, tests?: Judgement['tests']) =>
     judged(regression, outcome, reason, tests);
@@ -163,10 +163,10 @@ export function judgeRegression(patch: TestPatch, seen: Seen): Judgement {
   if (broken.length > 0) return verdict('regression', `${count(broken)} passed before, and failed now.`, broken);
   if (regression.fault) {
     const isBroken = passing.length > 0 && ['syntax_error', 'import_error'].includes(regression.fault);
-    return verdict(isBroken ? 'regression' : 'inconclusive', describe(regression.fault, regression.message));
+    return verdict(isBroken ? 'regression' : 'inconclusive', describeFault(regression.fault, regression.message));
   }
   if (baseline.fault && wasCutShort(baseline))
-    return verdict('inconclusive', `The baseline is incomplete. ${describe(baseline.fault, baseline.message)}`);
+    return verdict('inconclusive', `The baseline is incomplete. ${describeFault(baseline.fault, baseline.message)}`);
   if (!hasRunner(regression) && !hasRunner(baseline)) {
     if (regression.exit_code === 0) return verdict('pass', 'The command exited with 0.');
     return baseline.exit_code === 0
@@ -188,4 +188,9 @@ export function judgeRegression(patch: TestPatch, seen: Seen): Judgement {
   if (passed.length === 0) return verdict('inconclusive', 'No test of the suite passed.', failed);
   if (failed.length === 0) return verdict('pass', `${count(passed)} passed.`);
   return verdict('pass_with_baseline_failures', `${count(passed)} passed, and ${failed.length} failed as before.`, failed);
+}
+
+/** `seen` has the baselines, and the runs up to this check's. */
+export function judgeCheck(name: CheckName, patch: TestPatch, seen: Seen): Judgement {
+  return { red: judgeRed, green: judgeGreen, regression: judgeRegression }[name](patch, seen);
 }

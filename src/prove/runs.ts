@@ -63,7 +63,7 @@ export async function observe(
   purpose: Purpose,
   commit: string,
   command: TestCommand,
-  { signal, onRun }: { signal?: AbortSignal; onRun?(purpose: Purpose, log: string): void },
+  { signal, onRun }: { signal?: AbortSignal; onRun(log: string): void },
 ): Promise<{ observed: Observed; observation: Observation }> {
   const { workspace, proof } = writer;
   const side = purpose === 'baseline' || purpose === 'red' ? 'control' : 'candidate';
@@ -77,7 +77,7 @@ export async function observe(
     const isUsable = status === 'running' || status === 'ended';
     const run = isSame && isUsable && !(await wasCanceled(workspace, pending.run)) ? pending.run : proof.runs + 1;
     const directory = directoryOf(workspace, run);
-    onRun?.(purpose, logOf(workspace, run));
+    onRun(logOf(workspace, run));
     if (run > proof.runs) {
       await cancelPending(writer);
       await writer.record({ event_type: 'run_started', payload: { run, purpose, ...wanted } });

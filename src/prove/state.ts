@@ -17,6 +17,7 @@ export interface Proof extends Readonly<Payloads['proof_started']> {
   regression?: Check;
   /** Every check, also those that were voided or tried again. */
   attempts: { check: CheckName; outcome: Judgement['outcome']; commit: string; at_ms: number }[];
+  keys: Payloads['key_used'][];
   ended?: 'finished' | 'aborted';
   cleaned?: boolean;
 }
@@ -29,7 +30,7 @@ const VOIDED_BY = {
 
 export function foldProof(proof: Proof | undefined, fact: ProofFact): Proof {
   if (fact.event_type === 'proof_started')
-    return { ...fact.payload, started_at_ms: fact.wall_clock_ms, runs: 0, baselines: {}, attempts: [] };
+    return { ...fact.payload, started_at_ms: fact.wall_clock_ms, runs: 0, baselines: {}, attempts: [], keys: [] };
   if (!proof) throw new Error(`A proof cannot begin with ${fact.event_type}.`);
   switch (fact.event_type) {
     case 'run_started':
@@ -49,6 +50,8 @@ export function foldProof(proof: Proof | undefined, fact: ProofFact): Proof {
       const attempts = [...proof.attempts, { check, outcome, commit, at_ms: fact.wall_clock_ms }];
       return { ...proof, ...VOIDED_BY[check], pending: undefined, [check]: fact.payload, attempts };
     }
+    case 'key_used':
+      return { ...proof, keys: [...proof.keys, fact.payload] };
     case 'proof_ended':
       return { ...proof, pending: undefined, ended: fact.payload.how };
     case 'scene_removed':
@@ -92,7 +95,7 @@ export function nextActions(proof: Proof): Action[] {
     ['set-test', !ended],
     ['report', true],
     ['status', true],
-    ['abort', isActive(proof)],
+    ['abort', !ended],
     ['start', !isActive(proof)],
     ['clean', !isActive(proof) && !proof.cleaned],
   ];

@@ -1,3 +1,56 @@
+// The steps of a proof, as tools.
+import * as z from 'zod';
+import { STEPS, type StepInput, type StepName } from '../prove/definitions';
 import type { Tool } from './tool';
 
-export const PROVE_TOOLS: Tool[] = [];
+const HELP: { [Name in StepName]: { example: StepInput<Name>; trap: string } } = {
+  start: {
+    example: { command: ['python', '-m', 'pytest', '-q'] },
+    trap: 'The base is a commit: uncommitted changes are not in it. One proof is active at a time.',
+  },
+  'set-test': {
+    example: { test_file: ['tests/test_split.py'], command: ['python', '-m', 'pytest', '-q', 'tests/test_split.py'] },
+    trap: 'Freezing the test again voids red, the fix and all that follows. Edits after freezing are not in the proof.',
+  },
+  red: {
+    example: {},
+    trap: 'A test that imports a name which only the fix adds is an import_error, not red. Assert on behaviour.',
+  },
+  'set-fix': {
+    example: { file: ['data/split.py'] },
+    trap: "A fix that touches a test, a conftest or a runner's configuration is refused. Name new files in `file`.",
+  },
+  green: { example: {}, trap: 'Every red test must pass. One that is skipped or gone does not.' },
+  regression: { example: {}, trap: 'A test that passed on the base and no longer runs makes it inconclusive.' },
+  status: { example: {}, trap: 'Only `verdict` says that the fix is proved. `stale` lists what has changed since.' },
+  report: { example: {}, trap: 'It is written whatever the verdict, and says which.' },
+  abort: { example: {}, trap: 'An aborted proof cannot go on. Only the person removes its worktrees.' },
+};
+
+const key = z.string().min(1).max(200).describe('Any text that is new for each request. A repeat with it does nothing more.');
+
+function toolFor(step: StepName): Tool {
+  const { purpose, input } = STEPS[step];
+  const { example, trap } = HELP[step];
+  const readOnly = step === 'status';
+  return {
+    name: `reprise_prove_${step.replace('-', '_')}`,
+    description: `In the proof of a bug fix, ${purpose}. The order is start, set_test, red, set_fix, green, regression, report.`,
+    // A patch is code that a later step runs, so to freeze one is to choose what runs.
+    role: readOnly ? 'observer' : step === 'report' ? 'proposer' : 'operator',
+    readOnly,
+    input: readOnly ? input : (input as z.ZodObject).extend({ idempotency_key: key }),
+    example: readOnly ? example : { ...example, idempotency_key: `${step}-1` },
+    trap,
+    async run({ idempotency_key, ...given }, { place: { cwd }, signal }) {
+      const { proofStatus, proveStep, reportProof } = await import('../operations/prove');
+      // The host's workspace is a run's.
+      if (step === 'status') return proofStatus({ cwd });
+      // The same proof gives the same report, so its key needs no record.
+      if (step === 'report') return reportProof({ cwd });
+      return proveStep({ cwd }, step, given, { key: idempotency_key as string, signal });
+    },
+  };
+}
+
+export const PROVE_TOOLS: Tool[] = (Object.keys(STEPS) as StepName[]).map(toolFor);

@@ -1,0 +1,159 @@
+// What each step does, for the holder of the lock.
+import { randomBytes } from 'node:crypto';
+import { realpath } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { requireLinks } from '../git/placeLinks';
+import { UsageError } from '../system/errors';
+import { DEFAULT_TIMEOUT_S, type StepInput } from './definitions';
+import type { CheckName, Judgement, Observation, Payloads, Source, TestCommand } from './facts';
+import { changesOf, checkFix, checkTestPatch, freeze, requireRevision, withoutTest } from './freeze';
+import { commandOf, type Origin, repositoryPaths, requirePaths } from './inputs';
+import { type ProofSource, type ProofWriter, readObservation } from './journal';
+import { judgeCheck, type Seen } from './judge';
+import { testPaths } from './paths';
+import { observe, type Purpose } from './runs';
+import { Scene } from './scene';
+import { type Action, nextActions, type Proof, suiteOf } from './state';
+
+export type Progress =
+  /** A command starts, or is found running. Its output goes to the file `log`. */
+  | { kind: 'running'; purpose: Purpose; log: string }
+  | { kind: 'baseline'; baseline: Payloads['baseline_recorded'] }
+  | { kind: 'frozen'; patch: 'test' | 'fix'; files: string[] }
+  | { kind: 'checked'; check: CheckName; judgement: Judgement };
+
+export interface Watcher {
+  /** Cancels the command that is running. The step then ends as `canceled`. */
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+export type Terms = Omit<Payloads['proof_started'], 'proof_id' | 'scene'>;
+
+export async function termsOf(origin: Origin, input: StepInput<'start'>): Promise<Terms> {
+  const name = input.base ?? 'HEAD';
+  const links = await repositoryPaths(origin, input.link);
+  await requireLinks(origin.repo, links).catch((error: Error) => {
+    throw new UsageError(error.message.replace('runner.link', '--link'));
+  });
+  return {
+    base: { name, ...(await requireRevision(origin.repo, name)) },
+    suite: (await commandOf(origin, input.command)) ?? null,
+    links,
+    pass_env: input.pass_env ?? [],
+    timeout_s: input.timeout ?? DEFAULT_TIMEOUT_S,
+  };
+}
+
+export async function begin(writer: ProofWriter, terms: Terms): Promise<void> {
+  const proof_id = randomBytes(8).toString('hex');
+  const scene = join(await realpath(tmpdir()), `reprise-proof-${proof_id}`);
+  await writer.record({ event_type: 'proof_started', payload: { proof_id, scene, ...terms } });
+}
+
+/** The rest of `start`, which a repeat finishes after a kill. */
+export async function setScene(writer: ProofWriter, watcher: Watcher): Promise<void> {
+  const { base, suite } = writer.proof;
+  await new Scene(writer).prepare('candidate', base.commit);
+  await (suite ? recordBaseline(writer, suite, watcher) : new Scene(writer).prepare('control', base.commit));
+}
+
+function run(writer: ProofWriter, purpose: Purpose, commit: string, command: TestCommand, watcher: Watcher) {
+  const onRun = (log: string) => watcher.onProgress?.({ kind: 'running', purpose, log });
+  return observe(writer, purpose, commit, command, { signal: watcher.signal, onRun });
+}
+
+/** Runs the command on the bare base, unless that is on record. False if it was canceled. */
+async function recordBaseline(writer: ProofWriter, command: TestCommand, watcher: Watcher): Promise<boolean> {
+  const known = writer.proof.baselines[command.sha256];
+  if (known && known.fault !== 'canceled') return true;
+  const { observed, observation } = await run(writer, 'baseline', writer.proof.base.commit, command, watcher);
+  const { tests, fault, runners, exit_code, message } = observation;
+  const passed = tests.filter((test) => test.status === 'passed').length;
+  const failing = tests.filter((test) => test.status === 'failed').map((test) => test.id);
+  const baseline = { ...observed, runners, exit_code, fault, message, passed, failing };
+  await writer.record({ event_type: 'baseline_recorded', payload: baseline });
+  watcher.onProgress?.({ kind: 'baseline', baseline });
+  return fault !== 'canceled';
+}
+
+function requireLegal(proof: Proof, action: Action): void {
+  const legal = nextActions(proof);
+  if (legal.includes(action)) return;
+  const why = proof.ended ? `The proof was ${proof.ended}` : 'The proof is not there yet';
+  throw new UsageError(`${why}: "${action}" is not allowed now. The legal actions are ${legal.join(', ')}.`);
+}
+
+/** What has been seen so far, of the runs that still count. */
+export async function seenIn({ workspace, proof }: ProofSource): Promise<Partial<Seen>> {
+  const { baselines, test, red, green, regression } = proof;
+  const [before, baseline] = [test?.command, suiteOf(proof)].map((command) => command && baselines[command.sha256]);
+  const entries = Object.entries({ before, baseline, red, green, regression }).flatMap(([name, observed]) =>
+    observed ? [readObservation(workspace, observed).then((seen): [string, Observation] => [name, seen])] : [],
+  );
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+async function isTestIn(writer: ProofWriter, command: TestCommand, ownFiles: string[]) {
+  const reported = Object.values(await seenIn(writer)).flatMap(({ tests }) => tests.map((test) => test.file));
+  return testPaths([...reported, ...ownFiles], [command, writer.proof.suite ?? command]);
+}
+
+async function requireSource(writer: ProofWriter, { ref, paths, working_tree }: Source, patch: unknown) {
+  if (patch !== undefined && ref !== undefined) throw new UsageError('Give a patch or a ref, not both.');
+  const commits = [writer.proof.base.commit, ...(ref ? [(await requireRevision(writer.repo, ref)).commit] : [])];
+  if (patch === undefined && paths.length > 0) await requirePaths(writer.repo, paths, commits, working_tree);
+}
+
+export interface PatchRequest {
+  source: Source;
+  patch?: string;
+}
+
+export async function setTest(
+  writer: ProofWriter,
+  { source, patch }: PatchRequest,
+  given: TestCommand | undefined,
+  watcher: Watcher,
+): Promise<void> {
+  const { repo, proof } = writer;
+  requireLegal(proof, 'set-test');
+  const command = given ?? proof.suite;
+  if (!command) throw new UsageError('Give the command that runs the test, as in: -- pytest -q tests/test_bug.py');
+  if (patch === undefined && source.paths.length === 0)
+    throw new UsageError("Name the test's files with --test-file, or give a --patch.");
+  await requireSource(writer, source, patch);
+  const changes = await changesOf(repo, proof.base.commit, source, patch);
+  checkTestPatch(changes, await isTestIn(writer, command, []));
+  const frozen = await freeze(writer, 'test', proof.base.commit, changes, source);
+  await writer.record({ event_type: 'test_frozen', payload: { ...frozen, command } });
+  watcher.onProgress?.({ kind: 'frozen', patch: 'test', files: frozen.files });
+}
+
+export async function setFix(writer: ProofWriter, { source, patch }: PatchRequest, watcher: Watcher): Promise<void> {
+  const { repo, proof } = writer;
+  requireLegal(proof, 'set-fix');
+  const test = proof.test as Payloads['test_frozen'];
+  await requireSource(writer, source, patch);
+  const changes = await withoutTest(repo, proof, await changesOf(repo, proof.base.commit, source, patch));
+  await checkFix(repo, changes, await isTestIn(writer, test.command, test.files));
+  const frozen = await freeze(writer, 'fix', test.commit, changes, source);
+  await writer.record({ event_type: 'fix_frozen', payload: frozen });
+  watcher.onProgress?.({ kind: 'frozen', patch: 'fix', files: frozen.files });
+}
+
+/** Records nothing of its own if a baseline that it needs is canceled. */
+export async function check(writer: ProofWriter, name: CheckName, watcher: Watcher): Promise<void> {
+  requireLegal(writer.proof, name);
+  const test = writer.proof.test as Payloads['test_frozen'];
+  const suite = writer.proof.suite ?? test.command;
+  for (const command of [suite, test.command]) if (!(await recordBaseline(writer, command, watcher))) return;
+  const { commit } = (name !== 'red' && writer.proof.fix) || test;
+  const command = name === 'regression' ? suite : test.command;
+  const { observed, observation } = await run(writer, name, commit, command, watcher);
+  const judgement = judgeCheck(name, test, { ...(await seenIn(writer)), [name]: observation } as Seen);
+  const payload = { ...observed, check: name, runners: observation.runners, ...judgement };
+  await writer.record({ event_type: 'check_recorded', payload });
+  watcher.onProgress?.({ kind: 'checked', check: name, judgement });
+}
