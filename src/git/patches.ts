@@ -65,5 +65,7 @@ export async function untrackedPaths(repo: string): Promise<string[]> {
 }
 
 export async function commitTree(repo: string, tree: string, parent: string, message: string): Promise<string> {
-  return (await git(repo, ['commit-tree', '--no-gpg-sign', '-p', parent, '-m', message, tree], { env: IDENTITY })).trim();
+  return (
+    await git(repo, ['commit-tree', '--no-gpg-sign', '-p', parent, '-m', message, tree], { env: IDENTITY })
+  ).trim();
 }

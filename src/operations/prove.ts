@@ -67,12 +67,20 @@ async function locked<T>(repo: string, use: (lock: Lock) => Promise<T>, tries = 
 }
 
 /** A new proof; or the active one, if it has these very terms and `mayResume` allows it. */
-async function openProof(repo: string, place: Place, lock: Lock, terms: Terms, mayResume: (active: ProofSource) => boolean) {
+async function openProof(
+  repo: string,
+  place: Place,
+  lock: Lock,
+  terms: Terms,
+  mayResume: (active: ProofSource) => boolean,
+) {
   const newest = (await proofsOf(repo).next()).value;
   if (newest && isActive(newest.proof)) {
     const isSame = isDeepStrictEqual({ ...newest.proof, ...terms }, newest.proof);
     if (isSame && mayResume(newest)) return new ProofWriter(repo, newest.workspace, lock, newest);
-    throw new UsageError(`The proof in ${newest.workspace} is active. Finish it, or end it with "reprise prove abort".`);
+    throw new UsageError(
+      `The proof in ${newest.workspace} is active. Finish it, or end it with "reprise prove abort".`,
+    );
   }
   // Otherwise a step could make it active again, beside the new one.
   if (newest && !newest.proof.ended) await end(new ProofWriter(repo, newest.workspace, lock, newest), 'finished');
@@ -134,7 +142,7 @@ export async function proveStep<Name extends ChangingStep>(
   };
   const repeated = await repeat();
   if (repeated) return repeated;
-  const terms = step === 'start' && (await termsOf(origin, input));
+  const terms = step === 'start' && (await termsOf(origin, input as StepInput<'start'>));
   const found = !terms && (await requireProof(repo, place));
   // The step that holds the lock ends once its command is canceled.
   if (found && step === 'abort') await cancelPending(found);
@@ -145,7 +153,8 @@ export async function proveStep<Name extends ChangingStep>(
       ? new ProofWriter(repo, source.workspace, lock, source)
       : await openProof(repo, place, lock, terms as Terms, ({ proof }) => isUnfinishedStart(proof));
     const refusal = await refusalOf(perform(writer, origin, step, input, watcher));
-    if (request && !refusal && !watcher.signal?.aborted) await writer.record({ event_type: 'key_used', payload: request });
+    if (request && !refusal && !watcher.signal?.aborted)
+      await writer.record({ event_type: 'key_used', payload: request });
     return resultOf(writer, step, refusal);
   };
   return locked(repo, async (lock) => (await repeat()) ?? carryOut(lock), step === 'abort' ? ABORT_TRIES : 1);

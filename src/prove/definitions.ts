@@ -7,7 +7,14 @@ const line = z
   .max(4096)
   .regex(/^[^\0]*$/, 'must not hold a NUL');
 const lines = z.array(line).max(1000);
-const command = z.array(z.string().max(100_000).regex(/^[^\0]*$/, 'must not hold a NUL')).max(1000);
+const command = z
+  .array(
+    z
+      .string()
+      .max(100_000)
+      .regex(/^[^\0]*$/, 'must not hold a NUL'),
+  )
+  .max(1000);
 
 export const MAX_PATCH_BYTES = 16 * 1024 * 1024;
 export const DEFAULT_TIMEOUT_S = 1800;

@@ -110,7 +110,7 @@ export type ProofFact = ProofDraft & { wall_clock_ms: number };
 
 /** Undefined for what is no fact of a proof. */
 export function parseProofFact(stored: { event_type: string; payload: unknown }): ProofFact | undefined {
-  const schema = Object.hasOwn(PAYLOADS, stored.event_type) && PAYLOADS[stored.event_type as keyof Payloads];
-  const payload = schema && schema.safeParse(stored.payload).data;
+  if (!Object.hasOwn(PAYLOADS, stored.event_type)) return undefined;
+  const payload = PAYLOADS[stored.event_type as keyof Payloads].safeParse(stored.payload).data;
   return payload ? ({ ...stored, payload } as ProofFact) : undefined;
 }

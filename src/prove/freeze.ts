@@ -51,7 +51,12 @@ async function applied(repo: string, base: string, patch: string | Buffer, name:
 }
 
 /** What a source changes against the base. A ref brings only its own changes, also if the base has moved past it. */
-export async function changesOf(repo: string, base: string, source: Source, patch?: string | Buffer): Promise<Change[]> {
+export async function changesOf(
+  repo: string,
+  base: string,
+  source: Source,
+  patch?: string | Buffer,
+): Promise<Change[]> {
   const { ref, paths } = source;
   const trees = patch === undefined ? [] : [await applied(repo, base, patch, 'The patch')];
   if (ref !== undefined) {
@@ -65,7 +70,9 @@ export async function changesOf(repo: string, base: string, source: Source, patc
     trees.push(await treeWithWorkingFiles(repo, base, files));
   }
   const changes = (await Promise.all(trees.map((tree) => changesBetween(repo, base, tree, paths)))).flat();
-  return [...new Map(changes.map((change) => [pathOf(change), change])).values()].filter((one) => !isCache(pathOf(one)));
+  return [...new Map(changes.map((change) => [pathOf(change), change])).values()].filter(
+    (one) => !isCache(pathOf(one)),
+  );
 }
 
 /** A ref or a working tree may hold the frozen test beside the fix. */

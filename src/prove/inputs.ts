@@ -49,7 +49,10 @@ export async function commandOf(origin: Origin, typed: string[] = []): Promise<T
   if (!program) throw new UsageError('The command names no program. Give one such as: pytest -q');
   if (typed.length === 1 && /\s/.test(program) && !existsSync(resolve(origin.cwd, program)))
     throw new UsageError(`"${program}" is one word. Give the command without quotes around it.`);
-  const secret = typed.slice(0, typed.indexOf(program)).map((word) => word.replace(/=.*/s, '')).find(isSecretName);
+  const secret = typed
+    .slice(0, typed.indexOf(program))
+    .map((word) => word.replace(/=.*/s, ''))
+    .find(isSecretName);
   if (secret) throw new UsageError(`Export ${secret} and name it with --pass-env, so that its value is not recorded.`);
   const [cwd = '.'] = await repositoryPaths(origin, ['.']);
   const command = { ...parseCommand(typed, origin.repo, origin.cwd), cwd };

@@ -70,7 +70,9 @@ function ownResults(patch: TestPatch, before: Observation, red: Observation): Te
   // Data, a snapshot or a helper can change a test in another file.
   const reachesOthers = patch.files.some((file) => !withTests.has(file));
   // A command that names a new file runs nothing on the base, not even the other files that it names.
-  const namesNewFile = patch.added.some((file) => patch.command.argv.some((word) => word.includes(posix.parse(file).name)));
+  const namesNewFile = patch.added.some((file) =>
+    patch.command.argv.some((word) => word.includes(posix.parse(file).name)),
+  );
   const isBlind = wasCutShort(before) || (before.fault !== null && namesNewFile);
   return red.tests.filter(({ id, file, status }) => {
     if (added.has(file)) return true;
@@ -127,12 +129,17 @@ function judgeGreen(patch: TestPatch, seen: Omit<Seen, 'regression'>): Judgement
   if (!hasRunner(red)) {
     const reason = `The command exited with ${green.exit_code}.`;
     const outcome = green.exit_code === 0 ? 'green' : 'failed';
-    return { ...judged(green, outcome, outcome === 'green' ? reason : `${reason} ${green.message}`), evidence: 'exit_code' };
+    return {
+      ...judged(green, outcome, outcome === 'green' ? reason : `${reason} ${green.message}`),
+      evidence: 'exit_code',
+    };
   }
   const wanted = new Set(judgeRed(patch, seen).tests.map((test) => test.id));
   const [excused, inSuite, now] = [failedAnyway(patch, before, red), statuses(baseline), statuses(green)];
   // A test of the suite that the fix breaks is for the regression check to name.
-  const failed = failures(green).filter(({ id }) => wanted.has(id) || !(excused.has(id) || inSuite.get(id) === 'passed'));
+  const failed = failures(green).filter(
+    ({ id }) => wanted.has(id) || !(excused.has(id) || inSuite.get(id) === 'passed'),
+  );
   const [first] = failed;
   if (first?.fault) return spoiled(green, first.fault, failed);
   if (first) return judged(green, 'failed', `${count(failed)} failed with the fix.`, failed);
@@ -177,17 +184,27 @@ function judgeRegression(patch: TestPatch, seen: Seen): Judgement {
   const now = statuses(regression);
   const ranFiles = new Set(regression.tests.map((test) => test.file));
   const expected = [...passing, ...red.tests.filter((test) => test.status === 'passed' && ranFiles.has(test.file))];
-  const missing = [...new Set(expected.map((test) => test.id))].filter((id) => (now.get(id) ?? 'skipped') === 'skipped');
+  const missing = [...new Set(expected.map((test) => test.id))].filter(
+    (id) => (now.get(id) ?? 'skipped') === 'skipped',
+  );
   if (missing.length > 0) {
     const reason = `${count(missing)} passed before, and did not run now.`;
-    return verdict('inconclusive', reason, missing.map((id) => ({ id })));
+    return verdict(
+      'inconclusive',
+      reason,
+      missing.map((id) => ({ id })),
+    );
   }
   const unknown = failed.filter(({ id }) => was.get(id) !== 'failed');
   if (unknown.length > 0) return verdict('inconclusive', `${count(unknown)} failed that did not run before.`, unknown);
   const passed = regression.tests.filter((test) => test.status === 'passed');
   if (passed.length === 0) return verdict('inconclusive', 'No test of the suite passed.', failed);
   if (failed.length === 0) return verdict('pass', `${count(passed)} passed.`);
-  return verdict('pass_with_baseline_failures', `${count(passed)} passed, and ${failed.length} failed as before.`, failed);
+  return verdict(
+    'pass_with_baseline_failures',
+    `${count(passed)} passed, and ${failed.length} failed as before.`,
+    failed,
+  );
 }
 
 /** `seen` has the baselines, and the runs up to this check's. */

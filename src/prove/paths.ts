@@ -36,7 +36,9 @@ export function testPaths(reported: string[], commands: TestCommand[]): (path: s
   );
   const known = new Set([...reported, ...named]);
   return (path) =>
-    known.has(path) || TEST_DIRECTORY.test(path) || [TEST_NAME, TEST_CONFIG].some((name) => name.test(posix.basename(path)));
+    known.has(path) ||
+    TEST_DIRECTORY.test(path) ||
+    [TEST_NAME, TEST_CONFIG].some((name) => name.test(posix.basename(path)));
 }
 
 export function holdsTestSettings(path: string): boolean {

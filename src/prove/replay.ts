@@ -6,7 +6,15 @@ import { version } from '../../package.json';
 import { type Change, pathsOf } from '../git/changes';
 import { changesBetween } from '../git/patches';
 import { resolveRevisions } from '../git/repository';
-import { allHold, type Check, checkOf, type Findings, type ReadReport, type ReplayRequest, type RerunRequest } from '../report/check';
+import {
+  allHold,
+  type Check,
+  checkOf,
+  type Findings,
+  type ReadReport,
+  type ReplayRequest,
+  type RerunRequest,
+} from '../report/check';
 import { compareDiffs, portableDiff, takeBundle, withBundle } from '../report/commits';
 import { checkRenderings, parseReport, renderingsOf } from '../report/files';
 import { HOME, piecesOf, REPO } from '../report/redaction';
@@ -29,13 +37,16 @@ function checkVerdict(report: ProofReport, checks: ProofReport['checks']): Check
   const problems = CheckName.options.flatMap((name) => {
     const [said, found] = [report.checks[name], checks[name]];
     if (said?.outcome !== found?.outcome)
-      return [`The ${name} check reads ${said?.outcome ?? 'nothing'}, and the recorded runs give ${found?.outcome ?? 'nothing'}.`];
+      return [
+        `The ${name} check reads ${said?.outcome ?? 'nothing'}, and the recorded runs give ${found?.outcome ?? 'nothing'}.`,
+      ];
     // Another version may word a reason differently.
     const facts = (one: typeof said) => canonical(report.version === version ? one : { ...one, reason: '' });
     return facts(said) === facts(found) ? [] : [`The details of the ${name} check are not those of the recorded runs.`];
   });
   const verdict = verdictOf(checks);
-  if (verdict !== report.verdict) problems.push(`The verdict reads ${report.verdict}, and the recorded runs give ${verdict}.`);
+  if (verdict !== report.verdict)
+    problems.push(`The verdict reads ${report.verdict}, and the recorded runs give ${verdict}.`);
   for (const command of [report.suite, report.test?.command]) {
     if (command && piecesOf(canonical(command)).length === 1 && hashOfCommand(command) !== command.sha256)
       problems.push(`The command ${commandText(command)} does not have its recorded hash.`);
@@ -50,13 +61,23 @@ async function checkCommits(report: ProofReport, scratch: string, problems: stri
   const isTest = (own: string[]) => testPaths([...reported, ...own], test ? [test.command, suite ?? test.command] : []);
   const patches = [
     { name: 'test', patch: test, parent: base, rule: async (changes: Change[]) => checkTestPatch(changes, isTest([])) },
-    { name: 'fix', patch: fix, parent: test, rule: (changes: Change[]) => checkFix(scratch, changes, isTest(test?.files ?? [])) },
+    {
+      name: 'fix',
+      patch: fix,
+      parent: test,
+      rule: (changes: Change[]) => checkFix(scratch, changes, isTest(test?.files ?? [])),
+    },
   ];
   for (const { name, patch, parent, rule } of patches) {
     if (!patch || !parent) continue;
-    const [found, foundParent, actualParent] = await resolveRevisions(scratch, [patch.commit, parent.commit, `${patch.commit}^`]);
+    const [found, foundParent, actualParent] = await resolveRevisions(scratch, [
+      patch.commit,
+      parent.commit,
+      `${patch.commit}^`,
+    ]);
     if (!found || !foundParent) {
-      if (bundle.withheld_commits.includes(patch.commit)) warnings.push(`The ${name}'s commit holds a secret, and is not in the bundle.`);
+      if (bundle.withheld_commits.includes(patch.commit))
+        warnings.push(`The ${name}'s commit holds a secret, and is not in the bundle.`);
       else problems.push(`The ${name}'s commit ${patch.commit} is neither in this clone nor in the bundle.`);
       continue;
     }
@@ -65,7 +86,8 @@ async function checkCommits(report: ProofReport, scratch: string, problems: stri
     if (difference) problems.push(`The ${name}'s diff was changed: ${difference}.`);
     const changes = await changesBetween(scratch, parent.commit, patch.commit);
     const lists = [pathsOf(changes), pathsOf(changes.filter((change) => !change.before))];
-    if (canonical(lists) !== canonical([patch.files, patch.added])) problems.push(`The ${name}'s commit changes other files than those listed.`);
+    if (canonical(lists) !== canonical([patch.files, patch.added]))
+      problems.push(`The ${name}'s commit changes other files than those listed.`);
     const refusal = await refusalOf(rule(changes));
     if (refusal) problems.push(refusal);
   }
@@ -82,7 +104,8 @@ async function rerun(report: ProofReport, directory: string, repo: string, reque
   // One directory and one environment are shown, so no other may be used.
   const { cwd } = test.command;
   const env = Object.fromEntries(Object.entries(test.command.env).map(([name, value]) => [name, local(value)]));
-  if (pathWithin(repo, join(repo, cwd)) === undefined) throw new UsageError(`The command's directory ${cwd} is outside the repository.`);
+  if (pathWithin(repo, join(repo, cwd)) === undefined)
+    throw new UsageError(`The command's directory ${cwd} is outside the repository.`);
   const [own, whole] = [test.command, suite].map((one) => {
     const command = { argv: request.command ?? one.argv.map(local), cwd, env };
     return { ...command, sha256: hashOfCommand(command) };
@@ -122,7 +145,12 @@ function compareRerun(report: ProofReport, again: ProofReport['checks']): Check 
   const why = failed ? ` The ${failed} check: ${again[failed]?.reason ?? 'It was canceled.'}` : '';
   const problems = verdict === report.verdict ? [] : [`Run again, the verdict is ${verdict}.${why}`];
   const isAlike = again.red?.fingerprint === report.checks.red?.fingerprint;
-  return checkOf('rerun', problems, `Run again, the verdict is ${verdict}.`, isAlike ? [] : ['The red failure has another fingerprint here.']);
+  return checkOf(
+    'rerun',
+    problems,
+    `Run again, the verdict is ${verdict}.`,
+    isAlike ? [] : ['The red failure has another fingerprint here.'],
+  );
 }
 
 export async function replayProof({ directory, report: given }: ReadReport, request: ReplayRequest): Promise<Findings> {
@@ -130,7 +158,9 @@ export async function replayProof({ directory, report: given }: ReadReport, requ
   const judged = judgeReported(report);
   const checks = [
     checkVerdict(report, judged),
-    await withBundle(request.repo, directory, report.bundle, (scratch, problems) => checkCommits(report, scratch, problems)),
+    await withBundle(request.repo, directory, report.bundle, (scratch, problems) =>
+      checkCommits(report, scratch, problems),
+    ),
     await checkRenderings(directory, await renderingsOf(documentOf(report)), report.version === version),
   ];
   if (request.rerun && allHold(checks)) checks.push(await rerun(report, directory, request.repo, request.rerun));

@@ -49,7 +49,9 @@ export async function writeProofReport(source: ProofSource, directory: string): 
   const { repo, proof } = source;
   const { base, test, fix, links, pass_env, timeout_s } = proof;
   const redaction = redactionFor(repo);
-  const refs = Object.entries({ base, test, fix }).flatMap(([name, one]): [string, string][] => (one ? [[name, one.commit]] : []));
+  const refs = Object.entries({ base, test, fix }).flatMap(([name, one]): [string, string][] =>
+    one ? [[name, one.commit]] : [],
+  );
   const { note, bytes } = await createBundle(repo, base.commit, refs, redaction.secrets);
   const patchOf = async ({ commit, files, added }: Patch, parent: string) => {
     const diff = await withScratchRepository(repo, (scratch) => portableDiff(scratch, parent, commit));
@@ -94,7 +96,10 @@ function checkBlocks(report: ProofReport, name: CheckName, title: string): Block
   const attempts = report.attempts.filter((attempt) => attempt.check === name).map((attempt) => attempt.outcome);
   const rows: [string, Text | undefined][] = [
     ['Outcome', [code(check.outcome), ` ${check.reason}`]],
-    ['Seen', check.evidence === 'tests' ? `Each test's result, from ${run.runners.join(' and ')}` : 'Only the exit code'],
+    [
+      'Seen',
+      check.evidence === 'tests' ? `Each test's result, from ${run.runners.join(' and ')}` : 'Only the exit code',
+    ],
     ['Fingerprint', check.fingerprint && code(check.fingerprint)],
     ['Earlier attempts', attempts.slice(0, -1).join(', ')],
   ];
@@ -107,7 +112,11 @@ function baselineBlocks({ runs: { baseline } }: ProofReport): Block[] {
   const failing = baseline.tests.filter((test) => test.status === 'failed');
   const passed = baseline.tests.filter((test) => test.status === 'passed').length;
   const text = baselineSentence({ ...baseline, passed, failing: failing.map((test) => test.id) });
-  return [heading('The suite on the base commit'), { kind: 'paragraph', text }, ...testBlocks('Already failing', failing)];
+  return [
+    heading('The suite on the base commit'),
+    { kind: 'paragraph', text },
+    ...testBlocks('Already failing', failing),
+  ];
 }
 
 export function documentOf(report: ProofReport): Document {
@@ -129,7 +138,12 @@ export function documentOf(report: ProofReport): Document {
     blocks: [
       ...staleBlocks(report.stale),
       { kind: 'callout', tone, title: VERDICT_TITLES[verdict], text: verdictSentence(report.checks) },
-      { kind: 'facts', rows: Object.entries(inputs).flatMap(([label, value]): [string, Text][] => (value ? [[label, code(value)]] : [])) },
+      {
+        kind: 'facts',
+        rows: Object.entries(inputs).flatMap(([label, value]): [string, Text][] =>
+          value ? [[label, code(value)]] : [],
+        ),
+      },
       ...baselineBlocks(report),
       ...patchBlocks('The test', test),
       ...checkBlocks(report, 'red', 'Red: without the fix'),

@@ -72,7 +72,8 @@ export async function observe(
   const supervisor = new Supervisor();
   try {
     const { pending } = proof;
-    const isSame = pending?.purpose === purpose && pending.commit === commit && pending.command_sha256 === command.sha256;
+    const isSame =
+      pending?.purpose === purpose && pending.commit === commit && pending.command_sha256 === command.sha256;
     const status = isSame ? await supervisor.status(directoryOf(workspace, pending.run)) : 'absent';
     const isUsable = status === 'running' || status === 'ended';
     const run = isSame && isUsable && !(await wasCanceled(workspace, pending.run)) ? pending.run : proof.runs + 1;

@@ -34,7 +34,9 @@ export class Scene {
     const { repo, proof } = this.source;
     await mkdir(proof.scene, { recursive: true, mode: 0o700 });
     const untracked = (await untrackedPaths(repo)).filter((path) => existsSync(join(repo, path)));
-    const links = untracked.filter((path) => BUILT_IN_PLACE.test(basename(path)) || isVirtualEnvironment(join(repo, path)));
+    const links = untracked.filter(
+      (path) => BUILT_IN_PLACE.test(basename(path)) || isVirtualEnvironment(join(repo, path)),
+    );
     const checkout = await this.pool([...proof.links, ...links]).prepare(side, commit);
     for (const path of untracked.filter((one) => basename(one) === 'node_modules')) {
       const target = join(checkout, path);

@@ -67,7 +67,8 @@ export async function stalenessOf({ repo, proof }: ProofSource): Promise<string[
   const reasons = [
     now?.commit !== base.commit && `${base.name} is no longer the base commit.`,
     (await hasMoved(test, base.commit)) && 'The test has changed since it was frozen.',
-    (await hasMoved(fix, test?.commit ?? '')) && `The fix in ${fix?.source.ref ?? 'the working tree'} has changed since it was frozen.`,
+    (await hasMoved(fix, test?.commit ?? '')) &&
+      `The fix in ${fix?.source.ref ?? 'the working tree'} has changed since it was frozen.`,
   ];
   return reasons.filter((reason) => reason !== false);
 }

@@ -17,7 +17,9 @@ export function verdictSentence(checks: { [Name in CheckName]?: Judgement | null
   const open = CheckName.options.find((name) => !holds(checks[name]));
   if (!open)
     return 'The command fails without the fix and succeeds with it. No test runner was seen in at least one check, so it is not known which tests ran there, or why they failed.';
-  return checks[open] ? `The ${open} check does not hold. ${checks[open].reason}` : `The ${open} check has not been made.`;
+  return checks[open]
+    ? `The ${open} check does not hold. ${checks[open].reason}`
+    : `The ${open} check has not been made.`;
 }
 
 export function baselineSentence({ runners, exit_code, fault, message, passed, failing }: BaselineSummary): string {

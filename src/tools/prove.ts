@@ -27,7 +27,11 @@ const HELP: { [Name in StepName]: { example: StepInput<Name>; trap: string } } =
   abort: { example: {}, trap: 'An aborted proof cannot go on. Only the person removes its worktrees.' },
 };
 
-const key = z.string().min(1).max(200).describe('Any text that is new for each request. A repeat with it does nothing more.');
+const key = z
+  .string()
+  .min(1)
+  .max(200)
+  .describe('Any text that is new for each request. A repeat with it does nothing more.');
 
 function toolFor(step: StepName): Tool {
   const { purpose, input } = STEPS[step];

@@ -18,7 +18,10 @@ function optionFor(field: string, schema: z.ZodType): Option {
   const flag = `--${field.replaceAll('_', '-')}`;
   const inner = schema instanceof z.ZodOptional ? schema.unwrap() : schema;
   if (field === 'patch') return new Option(`${flag} <file>`, `${schema.description}; - reads it from stdin`);
-  const option = new Option(`${flag} <${VALUES[field] ?? 'path'}${inner instanceof z.ZodArray ? '...' : ''}>`, schema.description);
+  const option = new Option(
+    `${flag} <${VALUES[field] ?? 'path'}${inner instanceof z.ZodArray ? '...' : ''}>`,
+    schema.description,
+  );
   return inner instanceof z.ZodNumber ? option.argParser(positiveNumber) : option;
 }
 
@@ -26,7 +29,8 @@ async function readPatch(file: string): Promise<string> {
   if (file === '-') return text(process.stdin);
   const stats = await ifExists(stat(file));
   if (!stats || stats.isDirectory()) throw new UsageError(`There is no patch file ${file}.`);
-  if (stats.size > MAX_PATCH_BYTES) throw new UsageError(`${file} is over the limit of ${MAX_PATCH_BYTES / 2 ** 20} MiB.`);
+  if (stats.size > MAX_PATCH_BYTES)
+    throw new UsageError(`${file} is over the limit of ${MAX_PATCH_BYTES / 2 ** 20} MiB.`);
   return new TextDecoder().decode(await readFile(file));
 }
 
@@ -38,7 +42,9 @@ function takeInput<Schema extends z.ZodObject>(command: Command, schema: Schema)
   return async () => {
     // `prove` has flags of its own, and takes them wherever they stand, also for a step that lacks them.
     const given = Object.entries({ ...(command.name() !== 'prove' && command.parent?.opts()), ...command.opts() });
-    const input = Object.fromEntries(given.map(([name, value]) => [name.replace(/[A-Z]/g, (up) => `_${up.toLowerCase()}`), value]));
+    const input = Object.fromEntries(
+      given.map(([name, value]) => [name.replace(/[A-Z]/g, (up) => `_${up.toLowerCase()}`), value]),
+    );
     if (input.patch) input.patch = await readPatch(input.patch);
     const { data, error } = schema.safeParse({ ...input, ...(words && { command: command.args }) });
     if (error) throw new UsageError(`${describeIssues(error)}. See --help.`);

@@ -40,18 +40,26 @@ function checkRows(label: string, check: CheckStatus | null): string[][] {
 
 export function proofText(status: ProofStatus & { refusal?: string | null }): string {
   const { base, baseline, test, fix, pending, refusal, worktrees } = status;
-  const patch = ({ sha256, files }: { sha256: string; files: string[] }) => `${sha256.slice(0, 12)} ${oneLine(files.join(', '))}`;
+  const patch = ({ sha256, files }: { sha256: string; files: string[] }) =>
+    `${sha256.slice(0, 12)} ${oneLine(files.join(', '))}`;
   const rows = [
     ['Base', `${base.commit.slice(0, 12)} ${oneLine(base.name)}`],
     ...(baseline ? [['Baseline', oneLine(baselineSentence(baseline))], ...listed(baseline.failing)] : []),
-    ...(test ? [['Test', patch(test)], ['', oneLine(commandText(test.command))]] : []),
+    ...(test
+      ? [
+          ['Test', patch(test)],
+          ['', oneLine(commandText(test.command))],
+        ]
+      : []),
     ...checkRows('Red', status.red),
     ...(fix ? [['Fix', patch(fix)]] : []),
     ...checkRows('Green', status.green),
     ...checkRows('Regression', status.regression),
     ...(pending ? [['Pending', `the ${pending.purpose} run, with its output in ${pending.log}`]] : []),
     ...status.stale.map((reason) => ['Stale', oneLine(reason)]),
-    ...(worktrees && status.state === 'aborted' ? Object.entries(worktrees).map(([side, path]) => ['Kept', `${side} in ${path}`]) : []),
+    ...(worktrees && status.state === 'aborted'
+      ? Object.entries(worktrees).map(([side, path]) => ['Kept', `${side} in ${path}`])
+      : []),
   ];
   const title = status.state === 'active' ? 'Not proved yet' : VERDICT_TITLES[status.verdict];
   const verdict = `${styled('bold', `${title}.`)} ${oneLine(refusal ?? verdictSentence(status))}`;

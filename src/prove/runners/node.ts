@@ -73,7 +73,7 @@ exports.textOf = (error) => {
 };
 `;
 
-const NODE_TEST = String.raw`
+const NODE_TEST = `
 const { resolve } = require('node:path');
 const { fileURLToPath } = require('node:url');
 const { test, end, textOf } = require('./report.cjs');
@@ -121,7 +121,7 @@ module.exports = class {
 };
 `;
 
-const VITEST = String.raw`
+const VITEST = `
 import report from './report.cjs';
 
 function visit(file, task, titles) {
