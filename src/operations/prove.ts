@@ -11,7 +11,7 @@ import { createProofWorkspace, lockProofs, type ProofSource, ProofWriter, proofs
 import { writeProofReport } from '../prove/report';
 import { cancelPending } from '../prove/runs';
 import { Scene } from '../prove/scene';
-import { holds, isActive } from '../prove/state';
+import { holds, isActive, isSpoiled } from '../prove/state';
 import { type ProofStatus, stalenessOf, statusOf } from '../prove/status';
 import { begin, check, setFix, setScene, setTest, type Terms, termsOf, type Watcher } from '../prove/steps';
 import type { WrittenReport } from '../report/files';
@@ -78,12 +78,14 @@ async function openProof(
   if (newest && isActive(newest.proof)) {
     const isSame = isDeepStrictEqual({ ...newest.proof, ...terms }, newest.proof);
     if (isSame && mayResume(newest)) return new ProofWriter(repo, newest.workspace, lock, newest);
-    throw new UsageError(
-      `The proof in ${newest.workspace} is active. Finish it, or end it with "reprise prove abort".`,
-    );
+    if (!isUnfinishedStart(newest.proof))
+      throw new UsageError(
+        `The proof in ${newest.workspace} is active. Finish it, or end it with "reprise prove abort".`,
+      );
   }
   // Otherwise a step could make it active again, beside the new one.
-  if (newest && !newest.proof.ended) await end(new ProofWriter(repo, newest.workspace, lock, newest), 'finished');
+  if (newest && !newest.proof.ended)
+    await end(new ProofWriter(repo, newest.workspace, lock, newest), isActive(newest.proof) ? 'aborted' : 'finished');
   const workspace = await createProofWorkspace(repo, place.workspace && resolve(place.cwd, place.workspace));
   const writer = new ProofWriter(repo, workspace, lock);
   await begin(writer, terms);
@@ -119,7 +121,7 @@ async function perform(writer: ProofWriter, origin: Origin, step: ChangingStep, 
 async function resultOf(source: ProofSource, step: ChangingStep, refusal: string | null): Promise<Answer<StepResult>> {
   const status = await statusOf(source);
   const isCheck = step === 'red' || step === 'green' || step === 'regression';
-  const ok = isCheck ? holds(status[step]) : !refusal && (step !== 'start' || status.baseline?.fault !== 'canceled');
+  const ok = isCheck ? holds(status[step]) : !refusal && (step !== 'start' || !isSpoiled(status.baseline ?? undefined));
   return answer(source, { ok, refusal, ...status });
 }
 
@@ -160,9 +162,10 @@ export async function proveStep<Name extends ChangingStep>(
   return locked(repo, async (lock) => (await repeat()) ?? carryOut(lock), step === 'abort' ? ABORT_TRIES : 1);
 }
 
+/** Such a proof holds nothing yet, so it does not stand in the way of a corrected command. */
 function isUnfinishedStart({ suite, baselines, test }: ProofSource['proof']): boolean {
   const baseline = suite && baselines[suite.sha256];
-  return !test && suite !== null && (!baseline || baseline.fault === 'canceled');
+  return !test && suite !== null && (!baseline || isSpoiled(baseline));
 }
 
 /** All the steps with one command. It ends its proof whatever the result; after a kill, a repeat takes it up. */
@@ -189,7 +192,9 @@ export async function proveFix(place: Place, input: OneGo, watcher: Watcher = {}
       if (await holdsAfter('green')) await holdsAfter('regression');
     };
     const refusal = await refusalOf(steps());
-    await end(writer, watcher.signal?.aborted ? 'aborted' : 'finished');
+    const { baselines, attempts } = writer.proof;
+    const lastRuns = [...Object.values(baselines).map(({ fault }) => fault), attempts.at(-1)?.outcome];
+    await end(writer, watcher.signal?.aborted || lastRuns.includes('canceled') ? 'aborted' : 'finished');
     const status = await statusOf(writer);
     return answer(writer, { ok: status.verdict !== 'not_proved', refusal, ...status });
   });

@@ -16,6 +16,7 @@ import { type Place, requireConfig } from './workspace';
 
 const KINDS: Record<string, (read: ReadReport, request: ReplayRequest) => Promise<Findings>> = {
   run: replayRun,
+  proof: async (read, request) => (await import('../prove/replay')).replayProof(read, request),
 };
 
 export interface Replay extends Findings {

@@ -50,15 +50,16 @@ async function applied(repo: string, base: string, patch: string | Buffer, name:
   });
 }
 
+/** An editor may have changed every line end, or dropped the last. */
+function asGitWroteIt(patch: string): string {
+  const text = /^@@ -[\d,]+ \+[\d,]+ @@.*\r\n/m.test(patch) ? patch.replaceAll('\r\n', '\n') : patch;
+  return text.endsWith('\n') ? text : `${text}\n`;
+}
+
 /** What a source changes against the base. A ref brings only its own changes, also if the base has moved past it. */
-export async function changesOf(
-  repo: string,
-  base: string,
-  source: Source,
-  patch?: string | Buffer,
-): Promise<Change[]> {
+export async function changesOf(repo: string, base: string, source: Source, patch?: string): Promise<Change[]> {
   const { ref, paths } = source;
-  const trees = patch === undefined ? [] : [await applied(repo, base, patch, 'The patch')];
+  const trees = patch === undefined ? [] : [await applied(repo, base, asGitWroteIt(patch), 'The patch')];
   if (ref !== undefined) {
     const { commit } = await requireRevision(repo, ref);
     const fork = await unlessGitFails(mergeBase(repo, base, commit));

@@ -73,7 +73,7 @@ function ownResults(patch: TestPatch, before: Observation, red: Observation): Te
   const namesNewFile = patch.added.some((file) =>
     patch.command.argv.some((word) => word.includes(posix.parse(file).name)),
   );
-  const isBlind = wasCutShort(before) || (before.fault !== null && namesNewFile);
+  const isBlind = before.fault !== null && (before.fault !== 'no_tests' || namesNewFile);
   return red.tests.filter(({ id, file, status }) => {
     if (added.has(file)) return true;
     // unittest cannot name the file of a module that does not load, and on the base that module may not exist.

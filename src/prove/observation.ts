@@ -62,7 +62,7 @@ function faultOfRun({ exit, lines, output, altered }: Aftermath, tests: TestResu
   const finished = ends.filter((how) => how === 'finished').length >= begun;
   if (tests.length === 0) {
     const fault = faultInOutput(output);
-    return fault ? [fault, said] : finished ? ['no_tests', ''] : ['crash', said];
+    return fault ? [fault, said] : finished || exit.code === 0 ? ['no_tests', ''] : ['crash', said];
   }
   if (!finished) return ['crash', `the runner ended with ${exit.code} before its last test.`];
   const isExplained = exit.code === 0 || tests.some((test) => test.status === 'failed');

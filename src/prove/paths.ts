@@ -5,7 +5,7 @@ import type { TestCommand } from './facts';
 
 const CACHE =
   /(^|\/)(__pycache__|\.pytest_cache|\.hypothesis|\.mypy_cache|\.ruff_cache|\.nyc_output|\.vite|\.jest-cache)\/|\.py[co]$|(^|\/)\.coverage(\.\w+)*$(?<!rc)/;
-const TEST_DIRECTORY = /(^|\/)(tests?|specs?|testdata|__(tests|mocks|snapshots|fixtures)__)\//i;
+const TEST_DIRECTORY = /(^|\/)(tests?|testdata|__(tests|mocks|snapshots|fixtures)__)\//i;
 // Not test.py, which in research code is the script that scores a model.
 const TEST_NAME = /^(test_.*|.*_test|tests)\.py$|^(test|test-.*|.*[._-]test|.*\.spec)\.[cm]?[jt]sx?$|\.snap$/i;
 const TEST_CONFIG =

@@ -2,7 +2,6 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { homedir, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { version } from '../../package.json';
 import { type Change, pathsOf } from '../git/changes';
 import { changesBetween } from '../git/patches';
 import { resolveRevisions } from '../git/repository';
@@ -16,8 +15,8 @@ import {
   type RerunRequest,
 } from '../report/check';
 import { compareDiffs, portableDiff, takeBundle, withBundle } from '../report/commits';
-import { checkRenderings, parseReport, renderingsOf } from '../report/files';
-import { HOME, piecesOf, REPO } from '../report/redaction';
+import { checkRenderings, parseReport, renderingsOf, writerVersion } from '../report/files';
+import { HOME, REDACTED, REPO } from '../report/redaction';
 import { canonical } from '../report/seal';
 import { acquireLock } from '../store/lock';
 import { UsageError } from '../system/errors';
@@ -33,7 +32,7 @@ import { holds, verdictOf } from './state';
 import { begin, check } from './steps';
 import { commandText } from './wording';
 
-function checkVerdict(report: ProofReport, checks: ProofReport['checks']): Check {
+function checkVerdict(report: ProofReport, checks: ProofReport['checks'], isSameVersion: boolean): Check {
   const problems = CheckName.options.flatMap((name) => {
     const [said, found] = [report.checks[name], checks[name]];
     if (said?.outcome !== found?.outcome)
@@ -41,14 +40,15 @@ function checkVerdict(report: ProofReport, checks: ProofReport['checks']): Check
         `The ${name} check reads ${said?.outcome ?? 'nothing'}, and the recorded runs give ${found?.outcome ?? 'nothing'}.`,
       ];
     // Another version may word a reason differently.
-    const facts = (one: typeof said) => canonical(report.version === version ? one : { ...one, reason: '' });
+    const facts = (one: typeof said) => canonical({ ...one, reason: isSameVersion && one?.reason });
     return facts(said) === facts(found) ? [] : [`The details of the ${name} check are not those of the recorded runs.`];
   });
   const verdict = verdictOf(checks);
   if (verdict !== report.verdict)
     problems.push(`The verdict reads ${report.verdict}, and the recorded runs give ${verdict}.`);
   for (const command of [report.suite, report.test?.command]) {
-    if (command && piecesOf(canonical(command)).length === 1 && hashOfCommand(command) !== command.sha256)
+    const isWhole = ![REDACTED, REPO, HOME].some((mark) => canonical(command).includes(mark));
+    if (command && isWhole && hashOfCommand(command) !== command.sha256)
       problems.push(`The command ${commandText(command)} does not have its recorded hash.`);
   }
   return checkOf('verdict', [...new Set(problems)], `The recorded runs give ${verdict}.`);
@@ -101,20 +101,26 @@ async function rerun(report: ProofReport, directory: string, repo: string, reque
   if (report.bundle.withheld_commits.length > 0 && !(await resolveRevisions(repo, [fix.commit]))[0])
     throw new UsageError('The commits of this proof hold a secret, and are not in the bundle. It cannot be run here.');
   const local = (text: string) => text.replaceAll(REPO, repo).replaceAll(HOME, homedir());
-  // One directory and one environment are shown, so no other may be used.
-  const { cwd } = test.command;
-  const env = Object.fromEntries(Object.entries(test.command.env).map(([name, value]) => [name, local(value)]));
-  if (pathWithin(repo, join(repo, cwd)) === undefined)
-    throw new UsageError(`The command's directory ${cwd} is outside the repository.`);
-  const [own, whole] = [test.command, suite].map((one) => {
-    const command = { argv: request.command ?? one.argv.map(local), cwd, env };
+  const [own, whole] = [test.command, suite].map(({ argv, cwd, env }) => {
+    if (pathWithin(repo, join(repo, cwd)) === undefined)
+      throw new UsageError(`The command's directory ${cwd} is outside the repository.`);
+    const variables = Object.entries(env).map(([name, value]) => [name, local(value)]);
+    const command = { argv: request.command ?? argv.map(local), cwd, env: Object.fromEntries(variables) };
     return { ...command, sha256: hashOfCommand(command) };
   }) as [TestCommand, TestCommand];
-  const commands = own.sha256 === whole.sha256 ? [own.argv] : [own.argv, whole.argv];
   const commits = { base: report.base.commit, test: test.commit, fix: fix.commit };
   const { links, pass_env } = conditions;
-  if (!(await request.agree({ commands, commits, cwd, env, links, pass_env, most_runs: commands.length + 3 })))
-    throw new UsageError('Nothing was run.');
+  const plans: [TestCommand, number][] =
+    own.sha256 === whole.sha256
+      ? [[own, 4]]
+      : [
+          [own, 3],
+          [whole, 2],
+        ];
+  for (const [{ argv, cwd, env }, most_runs] of plans) {
+    if (!(await request.agree({ commands: [argv], commits, cwd, env, links, pass_env, most_runs })))
+      throw new UsageError('Nothing was run.');
+  }
   const [trouble] = await takeBundle(repo, directory, report.bundle);
   if (trouble) throw new UsageError(trouble);
 
@@ -156,12 +162,13 @@ function compareRerun(report: ProofReport, again: ProofReport['checks']): Check 
 export async function replayProof({ directory, report: given }: ReadReport, request: ReplayRequest): Promise<Findings> {
   const report = parseReport(ProofReport, given);
   const judged = judgeReported(report);
+  const isSameVersion = report.version === (await writerVersion());
   const checks = [
-    checkVerdict(report, judged),
+    checkVerdict(report, judged, isSameVersion),
     await withBundle(request.repo, directory, report.bundle, (scratch, problems) =>
       checkCommits(report, scratch, problems),
     ),
-    await checkRenderings(directory, await renderingsOf(documentOf(report)), report.version === version),
+    await checkRenderings(directory, await renderingsOf(documentOf(report)), isSameVersion),
   ];
   if (request.rerun && allHold(checks)) checks.push(await rerun(report, directory, request.repo, request.rerun));
   return { verdict: verdictOf(judged), checks };

@@ -1,10 +1,9 @@
 // A proof's report: one model, with all that the checks rest on, and the document made from it.
 import * as z from 'zod';
-import { version } from '../../package.json';
 import { withScratchRepository } from '../git/scratch';
 import { BundleNote, createBundle, ObjectId, portableDiff } from '../report/commits';
 import { type Block, type Document, staleBlocks, type Text } from '../report/document';
-import { renderingsOf, type WrittenReport, writeReport } from '../report/files';
+import { renderingsOf, type WrittenReport, writeReport, writerVersion } from '../report/files';
 import { redactAll, redactionFor } from '../report/redaction';
 import { Seal, seal } from '../report/seal';
 import { CheckName, Judgement, Observation, type Patch, TestCommand } from './facts';
@@ -59,7 +58,7 @@ export async function writeProofReport(source: ProofSource, directory: string): 
   };
   const content = {
     kind: 'proof',
-    version,
+    version: await writerVersion(),
     stale: await stalenessOf(source),
     base: { commit: base.commit },
     suite: suiteOf(proof) ?? null,

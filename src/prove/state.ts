@@ -1,5 +1,5 @@
 // A proof as the fold of its facts, and what may be done with it next. Pure.
-import type { CheckName, Judgement, Payloads, ProofFact, TestCommand } from './facts';
+import type { CheckName, Fault, Judgement, Payloads, ProofFact, TestCommand } from './facts';
 
 export type Check = Payloads['check_recorded'];
 
@@ -38,6 +38,8 @@ export function foldProof(proof: Proof | undefined, fact: ProofFact): Proof {
     case 'baseline_recorded':
       return {
         ...proof,
+        ...VOIDED_BY.red,
+        red: undefined,
         pending: undefined,
         baselines: { ...proof.baselines, [fact.payload.command_sha256]: fact.payload },
       };
@@ -62,6 +64,11 @@ export function foldProof(proof: Proof | undefined, fact: ProofFact): Proof {
 /** Without a command of its own, the regression check takes the test's. */
 export function suiteOf(proof: Proof): TestCommand | undefined {
   return proof.suite ?? proof.test?.command;
+}
+
+/** For a cause that may pass, such as an environment that was not active. It is then run again. */
+export function isSpoiled(baseline: { fault: Fault | null } | undefined): boolean {
+  return ['not_started', 'import_error', 'timeout', 'canceled'].includes(baseline?.fault ?? '');
 }
 
 export function holds(check: Pick<Judgement, 'outcome'> | null | undefined): boolean {

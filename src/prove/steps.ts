@@ -14,7 +14,7 @@ import { judgeCheck, type Seen } from './judge';
 import { testPaths } from './paths';
 import { observe, type Purpose } from './runs';
 import { Scene } from './scene';
-import { type Action, nextActions, type Proof, suiteOf } from './state';
+import { type Action, isSpoiled, nextActions, type Proof, suiteOf } from './state';
 
 export type Progress =
   /** A command starts, or is found running. Its output goes to the file `log`. */
@@ -67,7 +67,7 @@ function run(writer: ProofWriter, purpose: Purpose, commit: string, command: Tes
 /** Runs the command on the bare base, unless that is on record. False if it was canceled. */
 async function recordBaseline(writer: ProofWriter, command: TestCommand, watcher: Watcher): Promise<boolean> {
   const known = writer.proof.baselines[command.sha256];
-  if (known && known.fault !== 'canceled') return true;
+  if (known && (!isSpoiled(known) || writer.proof.pending?.purpose === 'red')) return true;
   const { observed, observation } = await run(writer, 'baseline', writer.proof.base.commit, command, watcher);
   const { tests, fault, runners, exit_code, message } = observation;
   const passed = tests.filter((test) => test.status === 'passed').length;
@@ -148,7 +148,8 @@ export async function check(writer: ProofWriter, name: CheckName, watcher: Watch
   requireLegal(writer.proof, name);
   const test = writer.proof.test as Payloads['test_frozen'];
   const suite = writer.proof.suite ?? test.command;
-  for (const command of [suite, test.command]) if (!(await recordBaseline(writer, command, watcher))) return;
+  const commands = suite.sha256 === test.command.sha256 ? [suite] : [suite, test.command];
+  for (const command of name === 'red' ? commands : []) if (!(await recordBaseline(writer, command, watcher))) return;
   const { commit } = (name !== 'red' && writer.proof.fix) || test;
   const command = name === 'regression' ? suite : test.command;
   const { observed, observation } = await run(writer, name, commit, command, watcher);

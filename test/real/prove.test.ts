@@ -13,17 +13,32 @@ const [modules, bin] = [join(runners, 'node_modules'), join(runners, 'python', '
 const manifest = (fields) => ({ 'package.json': JSON.stringify({ name: 'stats', ...fields }) });
 
 // Each has a reporter of the user's own.
-describeRunner('pytest', [join(bin, 'python'), '-m', 'pytest', '-q'], { 'pytest.ini': '[pytest]\naddopts = --junitxml=junit.xml --strict-config -W error\n' });
-describeRunner('jest', ['npm', 'test'], manifest({ scripts: { test: 'jest --reporters summary --runInBand' } }), modules);
+describeRunner('pytest', [join(bin, 'python'), '-m', 'pytest', '-q'], {
+  'pytest.ini': '[pytest]\naddopts = --junitxml=junit.xml --strict-config -W error\n',
+});
+describeRunner(
+  'jest',
+  ['npm', 'test'],
+  manifest({ scripts: { test: 'jest --reporters summary --runInBand' } }),
+  modules,
+);
 describeRunner('vitest', ['npx', 'vitest', 'run', '--reporter', 'dot'], manifest({ type: 'module' }), modules);
-describeRunner('mocha', ['npm', 'test'], manifest({ scripts: { test: 'mocha -R dot' }, mocha: { reporter: 'tap' } }), installed('node_modules'));
+describeRunner(
+  'mocha',
+  ['npm', 'test'],
+  manifest({ scripts: { test: 'mocha -R dot' }, mocha: { reporter: 'tap' } }),
+  installed('node_modules'),
+);
 
 describe('a proof in a Python project', () => {
   it('follows the workers of pytest-xdist, and a command that names the new file', async () => {
     const { repo, testFile } = createBug('pytest');
     const command = [join(bin, 'python'), '-m', 'pytest', '-n', '2', testFile, 'tests/test_old.py'];
     const { data } = await prove(repo, '--fix', 'fix', '--test-file', testFile, '--', ...command);
-    assert.deepEqual(data.red.tests.map(({ id }) => id), [`${testFile}::test_even`]);
+    assert.deepEqual(
+      data.red.tests.map(({ id }) => id),
+      [`${testFile}::test_even`],
+    );
     assert.equal(data.regression.outcome, 'pass_with_baseline_failures');
   });
 
@@ -34,12 +49,21 @@ describe('a proof in a Python project', () => {
       'src/stats/__init__.py': buggy,
       '.gitignore': '.venv\n*.egg-info\n',
     });
-    commitFiles(repo, { 'src/stats/__init__.py': fixed, 'tests/test_even.py': file({ even: equal('[1, 2]', 1.5) }) }, 'fix');
-    execFileSync(join(bin, 'python'), ['-m', 'venv', '--system-site-packages', '--without-pip', '.venv'], { cwd: repo });
+    commitFiles(
+      repo,
+      { 'src/stats/__init__.py': fixed, 'tests/test_even.py': file({ even: equal('[1, 2]', 1.5) }) },
+      'fix',
+    );
+    execFileSync(join(bin, 'python'), ['-m', 'venv', '--system-site-packages', '--without-pip', '.venv'], {
+      cwd: repo,
+    });
     const install = ['-m', 'pip', 'install', '--quiet', '--no-index', '--no-build-isolation', '--editable', '.'];
     execFileSync(join(repo, '.venv/bin/python'), install, { cwd: repo });
     const site = join(repo, '.venv/lib/python3.13/site-packages');
-    const pointers = () => readdirSync(site).filter((name) => name.endsWith('.pth')).map((name) => readFileSync(join(site, name), 'utf8'));
+    const pointers = () =>
+      readdirSync(site)
+        .filter((name) => name.endsWith('.pth'))
+        .map((name) => readFileSync(join(site, name), 'utf8'));
     assert.deepEqual(pointers(), [`${repo}/src\n`]);
 
     const args = ['--fix', 'fix', '--test-file', 'tests', '--', join(bin, 'uv'), 'run', 'python', '-m', 'pytest'];

@@ -30,14 +30,19 @@ function python(kind) {
     fixed:
       'def median(values):\n    ordered = sorted(values)\n    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2\n',
     pathOf: (name) => `tests/test_${name}.py`,
-    file: (tests) => head + Object.entries(tests).map(([name, body]) => test(name, body)).join('\n'),
+    file: (tests) =>
+      head +
+      Object.entries(tests)
+        .map(([name, body]) => test(name, body))
+        .join('\n'),
     equal: (values, expected) => `assert median(${values}) == ${expected}, median(${values})`,
     badImport: 'from stats import mode\n',
     importInTest: 'import no_such_module',
     exit: 'os._exit(1)',
     kill: 'os.kill(os.getpid(), 9)',
     hang: (marker) => `open(${JSON.stringify(marker)}, "w").close()\ntime.sleep(600)`,
-    withBadHook: (text) => text +
+    withBadHook: (text) =>
+      text +
       (kind === 'pytest'
         ? 'import pytest\n@pytest.fixture(autouse=True)\ndef data():\n    raise OSError("no data")\n'
         : 'def setUp(self):\n    raise OSError("no data")\nTest_even.setUp = setUp\n'),
@@ -47,7 +52,8 @@ function python(kind) {
 
 function javascript(kind) {
   const isModule = kind === 'vitest';
-  const take = (names, from) => (isModule ? `import ${names} from '${from}';\n` : `const ${names} = require('${from}');\n`);
+  const take = (names, from) =>
+    isModule ? `import ${names} from '${from}';\n` : `const ${names} = require('${from}');\n`;
   const own = { vitest: 'vitest', 'node:test': 'node:test' }[kind];
   const head = `${own ? take('{ describe, it, beforeEach }', own) : ''}${take('assert', 'node:assert')}${take('fs', 'node:fs')}${take('{ median }', '../stats.js')}`;
   const source = (result) =>
@@ -67,12 +73,15 @@ function javascript(kind) {
     importInTest: isModule ? "await import('../mode' + '.js');" : "require('../mode.js');",
     exit: 'process.exit(1);',
     kill: "process.kill(process.pid, 'SIGKILL');",
-    hang: (marker) => `fs.writeFileSync(${JSON.stringify(marker)}, ''); for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);`,
+    hang: (marker) =>
+      `fs.writeFileSync(${JSON.stringify(marker)}, ''); for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);`,
     withBadHook: (text) => text.replace("describe('", "beforeEach(() => { throw new Error('no data'); });\n$&"),
     slow: (file) => {
       const wait = 'await new Promise((resolve) => setTimeout(resolve, 1000));';
       if (kind === 'mocha') return `${file}it('slow', async () => { ${wait} }).timeout(20);\n`;
-      return kind === 'jest' ? `${file}it('slow', async () => { ${wait} }, 20);\n` : `${file}it('slow', { timeout: 20 }, async () => { ${wait} });\n`;
+      return kind === 'jest'
+        ? `${file}it('slow', async () => { ${wait} }, 20);\n`
+        : `${file}it('slow', { timeout: 20 }, async () => { ${wait} });\n`;
     },
     files: {},
   };
@@ -87,7 +96,13 @@ export function createBug(runner, files = {}, modules?) {
   const language = languageOf(runner);
   const { file, equal, pathOf, source } = language;
   const old = file({ odd: equal('[3, 1, 2]', 2), broken: equal('[1]', 7) });
-  const repo = createRepository({ ...language.files, [source]: language.buggy, [pathOf('old')]: old, '.gitignore': 'node_modules\n', ...files });
+  const repo = createRepository({
+    ...language.files,
+    [source]: language.buggy,
+    [pathOf('old')]: old,
+    '.gitignore': 'node_modules\n',
+    ...files,
+  });
   const [testFile, testText] = [pathOf('even'), file({ even: equal('[1, 2, 3, 4]', 2.5) })];
   commitFiles(repo, { [source]: language.fixed, [testFile]: testText }, 'fix');
   if (modules) symlinkSync(modules, join(repo, 'node_modules'));
@@ -115,7 +130,15 @@ export function describeRunner(runner, command, files = {}, modules?) {
 
     it('proves the bug', async () => {
       bug = createBug(runner, files, modules);
-      const { code, data, stderr } = await prove(bug.repo, '--fix', 'fix', '--test-file', bug.testFile, '--', ...command);
+      const { code, data, stderr } = await prove(
+        bug.repo,
+        '--fix',
+        'fix',
+        '--test-file',
+        bug.testFile,
+        '--',
+        ...command,
+      );
       assert.equal(code, 0, stderr);
       assert.equal(data.verdict, 'proved');
       assert.deepEqual(data.red.runners, [runner]);
@@ -130,7 +153,9 @@ export function describeRunner(runner, command, files = {}, modules?) {
     refuses('a file without a test', 'no_tests', ({ file }) => file({}));
     refuses('a syntax error', 'syntax_error', (_, text) => `${text}\n)(\n`);
     refuses('an import error', 'import_error', ({ badImport }, text) => badImport + text);
-    refuses('an import error inside the test', 'import_error', ({ file, importInTest }) => file({ even: importInTest }));
+    refuses('an import error inside the test', 'import_error', ({ file, importInTest }) =>
+      file({ even: importInTest }),
+    );
     refuses('a hook that fails', 'setup_error', ({ withBadHook }, text) => withBadHook(text));
     refuses('an exit', 'crash', ({ file, exit }) => file({ even: exit }));
     refuses('a kill', 'crash', ({ file, kill }) => file({ even: kill }));
@@ -149,8 +174,20 @@ export function describeRunner(runner, command, files = {}, modules?) {
 
     it('refuses a timeout', async () => {
       await prove(bug.repo, 'abort');
-      writeFiles(bug.repo, { [bug.testFile]: bug.language.file({ even: bug.language.hang(join(scratch(), 'running')) }) });
-      const { data } = await prove(bug.repo, '--timeout', '1', '--fix', 'fix', '--test-file', bug.testFile, '--', ...command);
+      writeFiles(bug.repo, {
+        [bug.testFile]: bug.language.file({ even: bug.language.hang(join(scratch(), 'running')) }),
+      });
+      const { data } = await prove(
+        bug.repo,
+        '--timeout',
+        '1',
+        '--fix',
+        'fix',
+        '--test-file',
+        bug.testFile,
+        '--',
+        ...command,
+      );
       assert.deepEqual([data.verdict, data.red.outcome], ['not_proved', 'timeout']);
     });
   });

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { readFile, stat } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
@@ -31,7 +32,10 @@ async function readPatch(file: string): Promise<string> {
   if (!stats || stats.isDirectory()) throw new UsageError(`There is no patch file ${file}.`);
   if (stats.size > MAX_PATCH_BYTES)
     throw new UsageError(`${file} is over the limit of ${MAX_PATCH_BYTES / 2 ** 20} MiB.`);
-  return new TextDecoder().decode(await readFile(file));
+  const bytes = await readFile(file);
+  if (!isUtf8(bytes))
+    throw new UsageError(`${file} is not UTF-8. Save it as that, or commit the change and name its ref.`);
+  return new TextDecoder().decode(bytes);
 }
 
 /** Gives the command a flag for each field of the schema. Returns what reads them back. */

@@ -36,6 +36,11 @@ function restart() {
   process.exit(status ?? 1);
 }
 
+// A script that takes run() reports in its own way.
+function holdsTests(text) {
+  return /(from|require\()\s*['"]node:test['"]/.test(text) && !/\brun\b[^;'"]*['"]node:test['"]/.test(text);
+}
+
 function attempt(read) {
   try {
     return read();
@@ -54,8 +59,7 @@ if (process.env.REPRISE_PROOF_REPORTS && require('node:worker_threads').isMainTh
     report('vitest', /^--reporter$/, ['--reporter=default', '--reporter=' + own('vitest.mjs')]);
   else if (/\/mocha\/bin\/_?mocha(\.js)?$/.test(script))
     report('mocha', /^(--reporter|-R)$/, ['--reporter=' + own('mocha.cjs')]);
-  else if (!script.includes('/node_modules/') && /(from|require\()\s*['"]node:test['"]/.test(attempt(() => readFileSync(script, 'utf8'))))
-    restart();
+  else if (!script.includes('/node_modules/') && holdsTests(attempt(() => readFileSync(script, 'utf8')))) restart();
 }
 `;
 

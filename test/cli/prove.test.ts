@@ -1,0 +1,251 @@
+import assert from 'node:assert/strict';
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { seal } from '../../src/report/seal';
+import { callTool, toolsFor } from '../../src/tools/table';
+import { eventually, reprise } from '../support/cli';
+import { createBug, languageOf, prove, startProve } from '../support/proofs';
+import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../support/repository';
+
+const SUITE = ['python3', '-m', 'unittest'];
+const { file, equal, fixed, buggy } = languageOf('unittest');
+const TEST = 'tests/test_even.py';
+
+const oneGo = (repo, ref = 'fix', command = SUITE, test = TEST) =>
+  prove(repo, '--fix', ref, '--test-file', test, '--', ...command);
+
+async function ok(repo, ...args) {
+  const { code, data, stdout, stderr } = await prove(repo, ...args);
+  assert.equal(code, 0, stdout + stderr);
+  return data;
+}
+
+/** A proof of `createBug`'s bug, as far as red. */
+async function redProof(files?) {
+  const bug = createBug('unittest', files);
+  await ok(bug.repo, 'start', '--', ...SUITE);
+  await ok(bug.repo, 'set-test', '--from', 'fix', '--test-file', TEST);
+  await ok(bug.repo, 'red');
+  return bug;
+}
+
+describe('reprise prove', () => {
+  it('goes step by step from the working tree, and touches nothing of the user', async () => {
+    const { repo, testText } = createBug('unittest');
+    writeFiles(repo, { [TEST]: testText, 'stats.py': fixed, 'notes.txt': 'mine' });
+    const own = () => [
+      gitIn(repo, 'status', '--porcelain'),
+      gitIn(repo, 'branch', '-v'),
+      gitIn(repo, 'ls-files', '-s'),
+    ];
+    const before = own();
+    assert.equal((await prove(repo, 'status')).data, null);
+
+    const started = await ok(repo, 'start', '--', ...SUITE);
+    assert.deepEqual(started.baseline.failing, ['tests/test_old.py::Test_broken.test_broken']);
+    assert.equal(started.next[0], 'set-test');
+    assert.match((await prove(repo, 'start')).stderr, /is active/);
+    assert.match((await prove(repo, 'green')).stderr, /"green" is not allowed now/);
+    assert.match((await prove(repo, 'clean')).stderr, /is active/);
+    assert.match((await prove(repo, 'set-test', '--test-file', 'tests/typo.py')).stderr, /no tests\/typo.py/);
+
+    await ok(repo, 'set-test', '--test-file', TEST, '--', ...SUITE, 'tests.test_even');
+    const { red } = await ok(repo, 'red');
+    assert.deepEqual((await ok(repo, 'set-fix')).fix.files, ['stats.py']);
+    assert.equal((await ok(repo, 'green')).green.command_sha256, red.command_sha256);
+    const proved = await ok(repo, 'regression');
+    assert.deepEqual([proved.verdict, proved.stale], ['proved', []]);
+    assert.deepEqual(own(), before);
+
+    writeFiles(repo, { [TEST]: `${testText}# More.\n` });
+    assert.match((await ok(repo, 'status')).stale[0], /test has changed/);
+    const voided = await ok(repo, 'set-test', '--test-file', TEST);
+    assert.deepEqual(
+      [voided.verdict, voided.red, voided.fix, voided.green, voided.regression],
+      ['not_proved', null, null, null, null],
+    );
+    assert.equal((await ok(repo, 'red')).red.fingerprint, red.fingerprint);
+
+    const { worktrees } = await ok(repo, 'abort');
+    assert.ok(existsSync(join(worktrees.control, TEST)));
+    assert.equal((await prove(repo, 'red')).code, 2);
+    await ok(repo, 'clean');
+    assert.ok(!existsSync(worktrees.control));
+    assert.equal(gitIn(repo, 'worktree', 'list').split('\n').length, 1);
+  });
+
+  it('takes no test for red that passes, or that failed before', async () => {
+    const { repo } = createBug('unittest');
+    const old = readFileSync(join(repo, 'tests/test_old.py'), 'utf8');
+    commitFiles(repo, { 'stats.py': fixed, 'tests/test_old.py': `${old}# A comment.\n` }, 'comment');
+    const { code, data } = await oneGo(repo, 'comment', SUITE, 'tests/test_old.py');
+    assert.deepEqual([code, data.red.outcome], [1, 'already_failing']);
+    commitFiles(repo, { 'stats.py': fixed, [TEST]: file({ even: equal('[1]', 1) }) }, 'passing');
+    assert.equal((await oneGo(repo, 'passing', [...SUITE, 'tests.test_even'])).data.red.outcome, 'passed');
+    assert.equal((await oneGo(repo, 'fix', [...SUITE, '-k', 'odd'])).data.red.outcome, 'no_tests');
+    assert.match((await oneGo(repo, 'fix', SUITE, 'stats.py')).data.refusal, /code that is no test: stats.py/);
+  });
+
+  it('takes no fix that touches a test, skips it, breaks another or alters files', async () => {
+    const { repo } = await redProof({ 'data.txt': '1', 'package.json': '{"scripts":{"test":"a"}}' });
+    let branches = 0;
+    const fixWith = (files) => {
+      commitFiles(repo, files, `b${++branches}`);
+      return prove(repo, 'set-fix', '--fix', `b${branches}`);
+    };
+    for (const [path, text] of [
+      [TEST, ''],
+      ['tests/test_old.py', null],
+      ['conftest.py', ''],
+      ['package.json', '{}'],
+    ]) {
+      const { code, data } = await fixWith({ 'stats.py': fixed, [path]: text });
+      assert.equal(code, 1);
+      assert.match(data.refusal, new RegExp(`configuration: ${path}\\.`));
+    }
+    const outcomeOf = async (source, ...steps) => {
+      await fixWith({ 'stats.py': source });
+      for (const step of steps.slice(0, -1)) await ok(repo, step);
+      return (await prove(repo, steps.at(-1))).data[steps.at(-1)].outcome;
+    };
+    const when = (length, action) => fixed.replace('    ordered', `    if len(values) == ${length}: ${action}\n$&`);
+    const skip = 'raise __import__("unittest").SkipTest()';
+    assert.equal(await outcomeOf(`${buggy}# No fix.\n`, 'green'), 'failed');
+    assert.equal(await outcomeOf(when(4, skip), 'green'), 'missing');
+    assert.equal(await outcomeOf(when(4, 'open("data.txt", "w").write("2")'), 'green'), 'altered_files');
+    assert.equal(await outcomeOf(when(3, 'return 0'), 'green', 'regression'), 'regression');
+    assert.equal(await outcomeOf(when(3, skip), 'green', 'regression'), 'inconclusive');
+    const harmless = when(1, 'open("data.txt", "w").write("1"); open("out.log", "w"); return 7');
+    assert.equal(await outcomeOf(harmless, 'green', 'regression'), 'pass');
+  });
+
+  it('takes only the changes of a ref that main has moved past, and a patch with CRLF', async () => {
+    const { repo } = createBug('unittest');
+    commitFiles(repo, { 'tests/test_later.py': file({ later: equal('[5]', 5) }) });
+    const { data } = await oneGo(repo);
+    assert.deepEqual([data.verdict, data.fix.files], ['proved', ['stats.py']]);
+
+    const patch = join(scratch(), 'test.patch');
+    writeFileSync(patch, `\uFEFF${gitIn(repo, 'diff', 'main...fix', '--', TEST).replaceAll('\n', '\r\n')}`);
+    await ok(repo, 'start');
+    assert.equal((await ok(repo, 'set-test', '--patch', patch, '--', ...SUITE)).test.sha256, data.test.sha256);
+  });
+
+  it('says so when it sees only an exit code', async () => {
+    const { repo } = createBug('unittest');
+    const withScript = (branch, text) => {
+      commitFiles(repo, { 'stats.py': fixed, 'check.py': `from stats import median\n${text}\n` }, branch);
+      return oneGo(repo, branch, ['python3', 'check.py'], 'check.py');
+    };
+    const { code, data } = await withScript('script', equal('[1, 2]', 1.5));
+    assert.deepEqual([code, data.verdict, data.red.evidence], [0, 'proved_by_exit_code', 'exit_code']);
+    assert.equal((await withScript('import', 'import nothing_here')).data.red.outcome, 'import_error');
+    assert.equal((await oneGo(repo, 'script', ['no-such-runner'], 'check.py')).data.red.outcome, 'not_started');
+  });
+
+  it("gives a workspace's package the worktree's code, from a subdirectory", async () => {
+    const js = languageOf('node:test');
+    const repo = createRepository({
+      'lib/index.js': js.buggy,
+      'app/package.json': '{}',
+      '.gitignore': 'node_modules\n',
+    });
+    const test = js.file({ even: `${js.equal('[1, 2]', 1.5)} require('other');` }).replace('../stats.js', '@own/lib');
+    commitFiles(repo, { 'lib/index.js': js.fixed, 'app/even.test.js': test }, 'fix');
+    writeFiles(repo, { 'node_modules/other/index.js': '' });
+    mkdirSync(join(repo, 'node_modules/@own'));
+    symlinkSync('../../lib', join(repo, 'node_modules/@own/lib'));
+    const { data } = await oneGo(join(repo, 'app'), 'fix', ['node', 'even.test.js'], 'even.test.js');
+    assert.deepEqual([data.verdict, data.red.tests[0].id], ['proved', 'app/even.test.js::median > even']);
+  });
+
+  it('takes up each run after a kill, and runs none twice', async () => {
+    const gate = scratch();
+    const wait = `n = len([f for f in os.listdir("${gate}") if f.isdigit()])\nopen("${gate}/%d" % n, "w").close()\nwhile not os.path.exists("${gate}/go%d" % n): time.sleep(0.01)`;
+    const { repo } = createBug('unittest', { 'tests/test_gate.py': file({ gate: wait }) });
+    for (let run = 0; run < 4; run++) {
+      const { child, ended } = startProve(repo, ['--fix', 'fix', '--test-file', TEST, '--', ...SUITE]);
+      await eventually(() => existsSync(join(gate, `${run}`)));
+      child.kill('SIGKILL');
+      await ended;
+      assert.equal((await ok(repo, 'status')).pending.purpose, ['baseline', 'red', 'green', 'regression'][run]);
+      writeFileSync(join(gate, `go${run}`), '');
+    }
+    assert.equal((await oneGo(repo)).data.verdict, 'proved');
+    assert.equal(readdirSync(gate).length, 8);
+  });
+
+  it('stops a step in another process with abort', async () => {
+    const { repo, language } = createBug('unittest');
+    const marker = join(scratch(), 'running');
+    writeFiles(repo, { [TEST]: file({ even: language.hang(marker) }) });
+    const running = oneGo(repo);
+    await eventually(() => existsSync(marker));
+    assert.match((await prove(repo, 'red')).stderr, /locked by process/);
+    assert.equal((await ok(repo, 'abort')).state, 'aborted');
+    assert.equal((await running).data.red.outcome, 'canceled');
+  });
+
+  it('writes a report without secrets, which replays in a fresh clone', async () => {
+    const { repo } = createBug('unittest');
+    const env = { DATA_TOKEN: 'planted-value-123' };
+    const leaking = `assert median([1, 2]) == 1.5, "<b>" + os.environ.get("DATA_TOKEN", "")`;
+    commitFiles(repo, { 'stats.py': fixed, [TEST]: file({ even: leaking }) }, 'leak');
+    await startProve(repo, ['--pass-env', 'DATA_TOKEN', '--fix', 'leak', '--test-file', TEST, '--', ...SUITE], env)
+      .ended;
+    const [out, clone] = [scratch(), scratch()];
+    await ok(repo, 'report', '--out', out);
+    for (const name of ['report.json', 'report.md', 'report.html']) {
+      const text = readFileSync(join(out, name), 'utf8');
+      assert.ok(text.includes('redacted') && !text.includes(env.DATA_TOKEN) && !text.includes(repo), name);
+    }
+    assert.ok(!readFileSync(join(out, 'report.html'), 'utf8').includes('<b>'));
+
+    gitIn(clone, 'clone', '--quiet', '--no-local', '--single-branch', repo, '.');
+    const path = join(out, 'report.json');
+    const again = await reprise(clone, 'replay', '--json', '--rerun', '--yes', path);
+    assert.deepEqual(
+      [again.code, again.data.verdict, again.data.checks.at(-1).name],
+      [0, 'proved', 'rerun'],
+      again.stdout,
+    );
+    assert.equal(gitIn(clone, 'worktree', 'list').split('\n').length, 1);
+
+    const { sha256: _, hashes: __, ...report } = JSON.parse(readFileSync(path, 'utf8'));
+    report.runs.green.tests[0].status = 'skipped';
+    report.fix.diff = report.fix.diff.replace(') / 2', ') / 3');
+    writeFileSync(path, JSON.stringify(seal(report)));
+    const forged = await reprise(clone, 'replay', path);
+    assert.equal(forged.code, 1);
+    assert.match(forged.stdout, /green check reads green, and the recorded runs give missing/);
+    assert.match(forged.stdout, /fix's diff was changed/);
+  });
+});
+
+describe('the tools of a proof', () => {
+  const names = (role) =>
+    toolsFor(role).flatMap(({ name }) => (name.startsWith('reprise_prove_') ? [name.slice(14)] : []));
+
+  it("are the operator's, where they choose what runs", () => {
+    assert.deepEqual(names('proposer'), ['status', 'report']);
+    assert.equal(names('operator').length, 9);
+  });
+
+  it('prove a fix, and do nothing twice for one key', async () => {
+    const { repo } = createBug('unittest');
+    const caller = { place: { cwd: repo }, role: 'operator', via: 'mcp', client: 'test' };
+    const call = async (step, input = {}, idempotency_key = step) =>
+      JSON.parse((await callTool(`reprise_prove_${step}`, { ...input, idempotency_key }, caller)).text);
+    const test = { patch: gitIn(repo, 'diff', 'main', 'fix', '--', TEST) };
+    await call('start', { command: SUITE });
+    await call('set_test', test);
+    await call('red');
+    assert.equal((await call('set_test', test)).data.red.outcome, 'red');
+    assert.match((await call('set_fix', {}, 'red')).error, /used for another request/);
+    await call('set_fix', { fix: 'fix' });
+    await call('green');
+    assert.equal((await call('regression')).data.verdict, 'proved');
+    assert.ok((await call('report')).data.files.includes('report.html'));
+    await ok(repo, 'clean');
+  });
+});
