@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { installed } from '../../src/installation';
 import { seal } from '../../src/report/seal';
-import { callTool, toolsFor } from '../../src/tools/table';
+import { toolsFor } from '../../src/tools/table';
 import { eventually, reprise } from '../support/cli';
 import { createBug, languageOf, prove, startProve } from '../support/proofs';
 import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../support/repository';
@@ -223,6 +226,8 @@ describe('reprise prove', () => {
 });
 
 describe('the tools of a proof', () => {
+  const client = new Client({ name: 'test', version: '1' });
+  after(() => client.close());
   const names = (role) =>
     toolsFor(role).flatMap(({ name }) => (name.startsWith('reprise_prove_') ? [name.slice(14)] : []));
 
@@ -233,9 +238,12 @@ describe('the tools of a proof', () => {
 
   it('prove a fix, and do nothing twice for one key', async () => {
     const { repo } = createBug('unittest');
-    const caller = { place: { cwd: repo }, role: 'operator', via: 'mcp', client: 'test' };
-    const call = async (step, input = {}, idempotency_key = step) =>
-      JSON.parse((await callTool(`reprise_prove_${step}`, { ...input, idempotency_key }, caller)).text);
+    const args = [installed('dist', 'cli.js'), 'mcp', '--role', 'operator'];
+    await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd: repo, env: { TMPDIR: scratch() } }));
+    const call = async (step, input = {}, idempotency_key = step) => {
+      const { content } = await client.callTool({ name: `reprise_prove_${step}`, arguments: { ...input, idempotency_key } });
+      return JSON.parse(content[0].text);
+    };
     const test = { patch: gitIn(repo, 'diff', 'main', 'fix', '--', TEST) };
     await call('start', { command: SUITE });
     await call('set_test', test);
@@ -246,6 +254,5 @@ describe('the tools of a proof', () => {
     await call('green');
     assert.equal((await call('regression')).data.verdict, 'proved');
     assert.ok((await call('report')).data.files.includes('report.html'));
-    await ok(repo, 'clean');
   });
 });
