@@ -239,9 +239,14 @@ describe('the tools of a proof', () => {
   it('prove a fix, and do nothing twice for one key', async () => {
     const { repo } = createBug('unittest');
     const args = [installed('dist', 'cli.js'), 'mcp', '--role', 'operator'];
-    await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd: repo, env: { TMPDIR: scratch() } }));
+    await client.connect(
+      new StdioClientTransport({ command: process.execPath, args, cwd: repo, env: { TMPDIR: scratch() } }),
+    );
     const call = async (step, input = {}, idempotency_key = step) => {
-      const { content } = await client.callTool({ name: `reprise_prove_${step}`, arguments: { ...input, idempotency_key } });
+      const { content } = await client.callTool({
+        name: `reprise_prove_${step}`,
+        arguments: { ...input, idempotency_key },
+      });
       return JSON.parse(content[0].text);
     };
     const test = { patch: gitIn(repo, 'diff', 'main', 'fix', '--', TEST) };
