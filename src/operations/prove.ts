@@ -11,7 +11,7 @@ import { createProofWorkspace, lockProofs, type ProofSource, ProofWriter, proofs
 import { writeProofReport } from '../prove/report';
 import { cancelPending } from '../prove/runs';
 import { Scene } from '../prove/scene';
-import { holds, isActive, isSpoiled } from '../prove/state';
+import { holds, isActive, isSpoiled, isUnfinishedStart } from '../prove/state';
 import { type ProofStatus, stalenessOf, statusOf } from '../prove/status';
 import { begin, check, setFix, setScene, setTest, type Terms, termsOf, type Watcher } from '../prove/steps';
 import type { WrittenReport } from '../report/files';
@@ -160,12 +160,6 @@ export async function proveStep<Name extends ChangingStep>(
     return resultOf(writer, step, refusal);
   };
   return locked(repo, async (lock) => (await repeat()) ?? carryOut(lock), step === 'abort' ? ABORT_TRIES : 1);
-}
-
-/** Such a proof holds nothing yet, so it does not stand in the way of a corrected command. */
-function isUnfinishedStart({ suite, baselines, test }: ProofSource['proof']): boolean {
-  const baseline = suite && baselines[suite.sha256];
-  return !test && suite !== null && (!baseline || isSpoiled(baseline));
 }
 
 /** All the steps with one command. It ends its proof whatever the result; after a kill, a repeat takes it up. */

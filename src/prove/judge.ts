@@ -62,6 +62,11 @@ function fingerprintOf(failed: { id: string; message?: string }[]): string {
   return sha256(JSON.stringify(failed.map(({ id, message }) => [id, steady(message)]).sort()));
 }
 
+/** Such a command runs nothing on the base, not even the other files that it names. */
+function namesAddedFile({ added, command }: TestPatch): boolean {
+  return added.some((file) => command.argv.some((word) => word.includes(posix.parse(file).name)));
+}
+
 /** The results that the test patch answers for: those of tests that it adds or changes, and that did not fail before. */
 function ownResults(patch: TestPatch, before: Observation, red: Observation): TestResult[] {
   const was = statuses(before);
@@ -69,10 +74,7 @@ function ownResults(patch: TestPatch, before: Observation, red: Observation): Te
   const withTests = new Set([...before.tests, ...red.tests].map((test) => test.file));
   // Data, a snapshot or a helper can change a test in another file.
   const reachesOthers = patch.files.some((file) => !withTests.has(file));
-  // A command that names a new file runs nothing on the base, not even the other files that it names.
-  const namesNewFile = patch.added.some((file) =>
-    patch.command.argv.some((word) => word.includes(posix.parse(file).name)),
-  );
+  const namesNewFile = namesAddedFile(patch);
   const isBlind = before.fault !== null && (before.fault !== 'no_tests' || namesNewFile);
   return red.tests.filter(({ id, file, status }) => {
     if (added.has(file)) return true;
@@ -112,7 +114,7 @@ function judgeRedByExit(patch: TestPatch, before: Observation, red: Observation)
     return judged(red, 'crash', `The command failed before ${before.runners[0]} started: ${red.message}`);
   const fingerprint = fingerprintOf([{ id: `${red.exit_code}`, message: red.message }]);
   const isSame = fingerprint === fingerprintOf([{ id: `${before.exit_code}`, message: before.message }]);
-  if (before.exit_code !== 0 && (isSame || patch.added.length === 0))
+  if (before.exit_code !== 0 && (isSame || !(namesAddedFile(patch) || before.fault === 'no_tests')))
     return judged(red, 'already_failing', 'The command fails without the test patch too.');
   return { ...judged(red, 'red', `The command exited with ${red.exit_code}. ${red.message}`.trim()), fingerprint };
 }

@@ -71,6 +71,12 @@ export function isSpoiled(baseline: { fault: Fault | null } | undefined): boolea
   return ['not_started', 'import_error', 'timeout', 'canceled'].includes(baseline?.fault ?? '');
 }
 
+/** Such a proof holds nothing yet, so it does not stand in the way of a corrected command. */
+export function isUnfinishedStart({ suite, baselines, test }: Proof): boolean {
+  const baseline = suite && baselines[suite.sha256];
+  return !test && suite !== null && (!baseline || isSpoiled(baseline));
+}
+
 export function holds(check: Pick<Judgement, 'outcome'> | null | undefined): boolean {
   return ['red', 'green', 'pass', 'pass_with_baseline_failures'].includes(check?.outcome ?? '');
 }
@@ -94,6 +100,7 @@ export type Action = 'start' | 'set-test' | 'set-fix' | CheckName | 'status' | '
 export function nextActions(proof: Proof): Action[] {
   const { ended, test, red, fix, green } = proof;
   const legal: [Action, unknown][] = [
+    ['start', !ended && isUnfinishedStart(proof)],
     ['report', !isActive(proof)],
     ['regression', !ended && holds(green)],
     ['green', !ended && holds(red) && fix],

@@ -146,6 +146,19 @@ describe('reprise prove', () => {
     assert.equal((await oneGo(repo, 'script', ['no-such-runner'], 'check.py')).data.red.outcome, 'not_started');
   });
 
+  it('takes no exit code for red from a command that failed before', async () => {
+    const { repo } = createBug('unittest');
+    const { data } = await oneGo(repo, 'fix', ['sh', '-c', 'PYTHONPATH=. python3 -m unittest']);
+    assert.deepEqual([data.red.outcome, data.red.evidence], ['already_failing', 'exit_code']);
+  });
+
+  it('lets a mistyped suite command be corrected', async () => {
+    const { repo } = createBug('unittest');
+    const { code, data } = await prove(repo, 'start', '--', 'no-such-runner');
+    assert.deepEqual([code, data.baseline.fault, data.next[0]], [1, 'not_started', 'start']);
+    assert.equal((await ok(repo, 'start', '--', ...SUITE)).baseline.passed, 1);
+  });
+
   it("gives a workspace's package the worktree's code, from a subdirectory", async () => {
     const js = languageOf('node:test');
     const repo = createRepository({
@@ -192,7 +205,7 @@ describe('reprise prove', () => {
   it('writes a report without secrets, which replays in a fresh clone', async () => {
     const { repo } = createBug('unittest');
     const env = { DATA_TOKEN: 'planted-value-123' };
-    const leaking = `assert median([1, 2]) == 1.5, "<b>" + os.environ.get("DATA_TOKEN", "")`;
+    const leaking = `assert median([1, 2]) == 1.5, "<img>" + os.environ.get("DATA_TOKEN", "")`;
     commitFiles(repo, { 'stats.py': fixed, [TEST]: file({ even: leaking }) }, 'leak');
     await startProve(repo, ['--pass-env', 'DATA_TOKEN', '--fix', 'leak', '--test-file', TEST, '--', ...SUITE], env)
       .ended;
@@ -202,7 +215,7 @@ describe('reprise prove', () => {
       const text = readFileSync(join(out, name), 'utf8');
       assert.ok(text.includes('redacted') && !text.includes(env.DATA_TOKEN) && !text.includes(repo), name);
     }
-    assert.ok(!readFileSync(join(out, 'report.html'), 'utf8').includes('<b>'));
+    assert.ok(!readFileSync(join(out, 'report.html'), 'utf8').includes('<img>'));
 
     gitIn(clone, 'clone', '--quiet', '--no-local', '--single-branch', repo, '.');
     const path = join(out, 'report.json');

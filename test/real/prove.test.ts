@@ -22,7 +22,7 @@ describeRunner(
   manifest({ scripts: { test: 'jest --reporters summary --runInBand' } }),
   modules,
 );
-describeRunner('vitest', ['npx', 'vitest', 'run', '--reporter', 'dot'], manifest({ type: 'module' }), modules);
+describeRunner('vitest', ['npx', 'vitest', '--watch', '--reporter', 'dot'], manifest({ type: 'module' }), modules);
 describeRunner(
   'mocha',
   ['npm', 'test'],

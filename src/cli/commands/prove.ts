@@ -79,6 +79,8 @@ export function addProveCommands(program: Command): void {
     await watch(prove, (watcher) => proveFix(optionsOf(prove), input, watcher));
   });
 
+  // The flags of the one-go form are not those of every step.
+  prove.configureHelp({ showGlobalOptions: true, visibleGlobalOptions: () => [...program.options] });
   for (const [name, { purpose, input: schema }] of Object.entries(STEPS)) {
     const command = prove.command(name).description(purpose);
     if (name === 'status') {

@@ -9,7 +9,7 @@ const IMPORT =
 const SYNTAX =
   /\b(Syntax|Indentation|Tab)Error\b|[Ss]yntax error|Transform failed|Parse failure|Failed to parse source|PARSE_ERROR|error TS\d+/;
 const NO_TESTS =
-  /No tests? (files |suite )?found|must contain at least one test|^Could not find '|file or directory not found|Start directory is not importable/m;
+  /No tests? (files |suite )?found|no tests ran|NO TESTS RAN|must contain at least one test|^Could not find '|file or directory not found|Start directory is not importable/m;
 const TIMEOUT =
   /^(Error: )?(Timeout of \d+ms exceeded|(Test|Hook) timed out in \d+|thrown: "Exceeded timeout of)|^Failed: Timeout /;
 

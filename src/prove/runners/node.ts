@@ -20,7 +20,9 @@ function without(args, option) {
 function report(runner, option, added) {
   begin(runner);
   const end = process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length;
-  process.argv.splice(0, end, ...without(process.argv.slice(0, end), option), ...added);
+  // A runner that watches would never end.
+  const kept = without(process.argv.slice(0, end), option).filter((arg) => !/^--(watch|watchAll|run)$/.test(arg));
+  process.argv.splice(0, end, ...kept, ...added);
 }
 
 // Node has read its own options by now, so it is started again.
@@ -56,7 +58,7 @@ if (process.env.REPRISE_PROOF_REPORTS && require('node:worker_threads').isMainTh
   else if (/\/jest(-cli)?\/bin\/jest\.js$/.test(script))
     report('jest', /^--reporters$/, ['--reporters=default', '--reporters=' + own('jest.cjs')]);
   else if (/\/vitest\/vitest\.mjs$/.test(script))
-    report('vitest', /^--reporter$/, ['--reporter=default', '--reporter=' + own('vitest.mjs')]);
+    report('vitest', /^--reporter$/, ['--run', '--reporter=default', '--reporter=' + own('vitest.mjs')]);
   else if (/\/mocha\/bin\/_?mocha(\.js)?$/.test(script))
     report('mocha', /^(--reporter|-R)$/, ['--reporter=' + own('mocha.cjs')]);
   else if (!script.includes('/node_modules/') && holdsTests(attempt(() => readFileSync(script, 'utf8')))) restart();
