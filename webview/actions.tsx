@@ -1,7 +1,7 @@
 // What a person can do from a page.
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { Action } from './contract';
+import type { Action, Answer } from './contract';
 import { useHost } from './host';
 import { Button } from './toolkit';
 
@@ -27,6 +27,7 @@ function labelOf(action: Action): string {
     showLog: l10n.t('Show Log'),
     adopt: l10n.t('Adopt Winner'),
     propose: l10n.t('Propose Hypothesis'),
+    exportReport: l10n.t('Export Report'),
     openConfig: l10n.t('Open Config'),
   }[action];
 }
@@ -36,6 +37,13 @@ export function ActionButton({ action, id, primary }: Props): VNode | null {
   const { source, state } = useHost();
   if (!state.actions.includes(action)) return null;
   return <Button label={labelOf(action)} primary={primary} onClick={() => source.act(action, id)} />;
+}
+
+/** Not shown by a read-only host. */
+export function AnswerButton({ label, answer }: { label: string; answer: Answer }): VNode | null {
+  const { source, state } = useHost();
+  if (state.actions.length === 0) return null;
+  return <Button label={label} primary={answer.decision === 'approve'} onClick={() => source.answer(answer)} />;
 }
 
 /** Shown only by a read-only host. */

@@ -10,6 +10,7 @@ import { LineagePage } from './lineage/page';
 import { OverviewPage } from './overview/page';
 import { Callout } from './parts';
 import { RacePage } from './race/page';
+import { RequestsPage, WaitingRequests } from './requests/page';
 import { RoundsPage } from './rounds/page';
 
 const OVERVIEW = { page: 'overview' as const, title: () => l10n.t('Overview'), Page: OverviewPage };
@@ -19,6 +20,7 @@ const PAGES: { page: PageName; title(): string; Page(props: { id?: string }): VN
   { page: 'lineage', title: () => l10n.t('Lineage'), Page: LineagePage },
   { page: 'rounds', title: () => l10n.t('Rounds'), Page: RoundsPage },
   { page: 'candidate', title: () => l10n.t('Candidate'), Page: CandidatePage },
+  { page: 'requests', title: () => l10n.t('Requests'), Page: RequestsPage },
   { page: 'audit', title: () => l10n.t('Call audit'), Page: AuditPage },
 ];
 
@@ -75,6 +77,7 @@ export function App({ place, connected, ...host }: Host & { place: Place; connec
               'A run reproduces a published number, tries structural changes, and says which one is really better.',
             )}
           </p>
+          <WaitingRequests />
           <div class="buttons">
             <ActionButton action="runDemo" primary />
             <ActionButton action="setUp" />

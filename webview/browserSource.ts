@@ -7,6 +7,10 @@ function placeInAddress(): Place {
   return { page: (fields.get('page') ?? 'overview') as PageName, id: fields.get('id') ?? undefined };
 }
 
+function refuse(): never {
+  throw new Error('The served dashboard is read-only, and offers no action.');
+}
+
 /** The dashboard's data from `reprise serve`. */
 export function browserSource(): DataSource {
   const token = new URLSearchParams(location.search).get('token') ?? '';
@@ -45,10 +49,8 @@ export function browserSource(): DataSource {
       return body;
     },
 
-    act() {
-      throw new Error('The served dashboard is read-only, and offers no action.');
-    },
-
+    act: refuse,
+    answer: refuse,
     remember: ({ page, id }) => history.pushState(null, '', `#${new URLSearchParams({ page, ...(id && { id }) })}`),
   };
 }

@@ -1,9 +1,10 @@
 // What the dashboard and its host say to each other. Types only.
 import type { l10nJsonFormat } from '@vscode/l10n';
+import type { Answer } from '../src/operations/requests';
 import type { Envelope, Views } from '../src/views/contract';
 import type { Query } from '../src/views/query';
 
-export type { Query, Views };
+export type { Answer, Query, Views };
 export type Reply<Q extends Query> = Envelope<Views[Q['view']]>;
 
 /** Each is also the editor command `reprise.<action>`. */
@@ -22,9 +23,10 @@ export type Action =
   | 'showLog'
   | 'adopt'
   | 'propose'
+  | 'exportReport'
   | 'openConfig';
 
-export type PageName = 'overview' | 'race' | 'lineage' | 'rounds' | 'candidate' | 'audit';
+export type PageName = 'overview' | 'race' | 'lineage' | 'rounds' | 'candidate' | 'requests' | 'audit';
 
 /** A page, and the candidate or call that it opens on. */
 export interface Place {
@@ -44,8 +46,10 @@ export interface HostState {
 export type PageMessage =
   | { type: 'ready' }
   | { type: 'query'; id: number; query: Query }
-  /** `id` is a candidate's, or for `approve` a held intent's. */
-  | { type: 'action'; action: Action; id?: string };
+  /** `id` is a candidate's, or for `approve` the suggested anchor's. */
+  | { type: 'action'; action: Action; id?: string }
+  /** Not an action, since anything in the editor can run a command. */
+  | { type: 'answer'; answer: Answer };
 
 export type HostMessage =
   /** The answer to `ready`; nothing is sent before it. */

@@ -8,12 +8,12 @@ declare function acquireVsCodeApi(): {
   setState(place: Place): void;
 };
 
-type Answer = Extract<HostMessage, { id: number }>;
+type Settled = Extract<HostMessage, { id: number }>;
 
 /** The dashboard's data over the editor's webview channel. */
 export function editorSource(): DataSource {
   const editor = acquireVsCodeApi();
-  const waiting = new Map<number, (answer: Answer) => void>();
+  const waiting = new Map<number, (answer: Settled) => void>();
   let lastId = 0;
 
   return {
@@ -41,7 +41,7 @@ export function editorSource(): DataSource {
 
     async fetch<Q extends Query>(query: Q) {
       const id = ++lastId;
-      const answer = await new Promise<Answer>((resolve) => {
+      const answer = await new Promise<Settled>((resolve) => {
         waiting.set(id, resolve);
         editor.postMessage({ type: 'query', id, query });
       });
@@ -50,6 +50,7 @@ export function editorSource(): DataSource {
     },
 
     act: (action, id) => editor.postMessage({ type: 'action', action, id }),
+    answer: (answer) => editor.postMessage({ type: 'answer', answer }),
     remember: (place) => editor.setState(place),
   };
 }

@@ -1,4 +1,4 @@
-import type { Action, HostState, Place, Query, Reply } from './contract';
+import type { Action, Answer, HostState, Place, Query, Reply } from './contract';
 
 export interface Listener {
   /** Once connected, and then whenever a view may have changed. */
@@ -13,6 +13,7 @@ export interface DataSource {
   fetch<Q extends Query>(query: Q): Promise<Reply<Q>>;
   connect(listener: Listener): void;
   act(action: Action, id?: string): void;
+  answer(answer: Answer): void;
   /** Notes where the person has gone, to come back there after a reload. */
   remember(place: Place): void;
 }

@@ -10,7 +10,7 @@ import { inert, oneLine, say, styled } from './output';
 import { pauseText, reproductionText, warningText } from './text/conclusion';
 import { outcomeText } from './text/lineage';
 import { trippedText } from './text/requests';
-import { decisionText, stageText, statusText, waitingText } from './text/status';
+import { decisionText, outageText, queueText, screeningText, stageText, statusText, waitingText } from './text/status';
 
 const REDRAW_MS = 100;
 
@@ -33,6 +33,8 @@ export class Progress {
   private timer: NodeJS.Timeout | undefined;
   /** Rounds before this one have had all their candidates reported. */
   private round: number;
+  /** When the outage that was last told of began. */
+  private outageMs: number | undefined;
 
   constructor(
     private readonly engine: Engine,
@@ -65,6 +67,16 @@ export class Progress {
     say(text);
   }
 
+  private tellOfCluster(overview: Overview): void {
+    const { outage, queue } = overview;
+    if (outage) this.tell(outageText(overview), `outage/${outage.since_ms}`);
+    else if (this.outageMs) this.tell('The cluster answers again.', `back/${this.outageMs}`);
+    this.outageMs = outage?.since_ms;
+    // A terminal has the queue in its live status. A log gets each reason once.
+    for (const group of this.live ? [] : queue)
+      this.tell(queueText({ ...overview, queue: [group] }), `queue/${group.reason}`);
+  }
+
   private draw(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
@@ -83,6 +95,8 @@ export class Progress {
     this.round = Math.max(0, state.rounds.length - 1);
     if (overview.phase === 'CONFIRM' && conclusion.finalist) this.tell(styled('bold', stageText(overview)));
     for (const text of [...overview.waiting.map(waitingText), ...overview.decisions.map(decisionText)]) this.tell(text);
+    if (overview.screening?.compared) this.tell(screeningText(overview));
+    this.tellOfCluster(overview);
     this.tell(state.reviewer.tripped && trippedText(state.reviewer.tripped));
     if (this.tellsPauses) this.tell(pauseText(conclusion));
     this.live?.(`\n${statusText(overview)}`);

@@ -28,6 +28,8 @@ export interface Result {
   submission_id: string;
   /** How many jobs the run had finished, this one included. */
   serial: number;
+  /** The same without the proxy's jobs. */
+  trial: number;
   draw: number;
   values: Values;
   wall_ms: number;

@@ -23,7 +23,7 @@ function toAny(action: CandidateAction, state: State): boolean {
   return false;
 }
 
-export function runActions(state: State, attended: boolean): Action[] {
+export function runActions(state: State, attended: boolean, decisions: number): Action[] {
   const finished = state.outcome !== null;
   const moving = attended && !finished && !state.pause;
   const applies: Partial<Record<Action, boolean>> = {
@@ -32,13 +32,14 @@ export function runActions(state: State, attended: boolean): Action[] {
     resume: !finished && !moving,
     finish: !finished && (!state.stop || state.pause !== null),
     grant: !finished && RESOURCES.some((resource) => limitOf(state, resource) > 0),
-    approve: !finished && (state.held.size > 0 || state.suggested_anchor !== null),
+    approve: decisions > 0,
     setAnchor: !state.stop && (anchorOf(state) !== BASELINE || toAny('setAnchor', state)),
     cancel: !finished && state.active.size > 0,
     showDiff: toAny('showDiff', state),
-    showLog: state.spend.trials + state.trials.size > 0,
+    showLog: state.finished_jobs + state.trials.size > 0,
     adopt: finished && state.outcome?.verdict !== 'no_improvement',
     propose: !state.stop && state.settings.candidate.kind !== null,
+    exportReport: true,
     openConfig: true,
   };
   return (Object.keys(applies) as Action[]).filter((action) => applies[action]);

@@ -39,7 +39,11 @@ export async function pickSome<T>(title: string, choices: Choice<T>[]): Promise<
 }
 
 export async function input(options: vscode.InputBoxOptions): Promise<string> {
-  return given((await vscode.window.showInputBox({ ignoreFocusOut: true, ...options }))?.trim() || undefined);
+  return given((await optionalInput(options)) || undefined);
+}
+
+export async function optionalInput(options: vscode.InputBoxOptions): Promise<string> {
+  return given(await vscode.window.showInputBox({ ignoreFocusOut: true, ...options })).trim();
 }
 
 /** Each offer is a button's label, and the command that it runs, with arguments. */

@@ -1,6 +1,6 @@
 // The dashboard's panel, and the host's side of its channel.
 import * as vscode from 'vscode';
-import type { HostMessage, PageMessage, Place, Query, Reply } from '../../webview/contract';
+import type { Answer, HostMessage, PageMessage, Place, Query, Reply } from '../../webview/contract';
 import { messageOf } from '../system/errors';
 import { answer } from '../views/view';
 import type { Session } from './session';
@@ -19,6 +19,7 @@ export class Dashboard implements vscode.Disposable {
   constructor(
     private readonly extensionUri: vscode.Uri,
     private readonly session: Session,
+    private readonly onAnswer: (answer: Answer) => void,
   ) {}
 
   open(destination?: Place, preserveFocus = false): void {
@@ -66,6 +67,8 @@ export class Dashboard implements vscode.Disposable {
               (envelope) => post({ type: 'reply', id: message.id, envelope }),
               (error) => post({ type: 'failure', id: message.id, message: messageOf(error) }),
             );
+          case 'answer':
+            return this.onAnswer(message.answer);
           case 'action':
             if (this.session.state.actions.includes(message.action))
               vscode.commands.executeCommand(`reprise.${message.action}`, message.id);
@@ -85,9 +88,9 @@ export class Dashboard implements vscode.Disposable {
   }
 
   private async answer(query: Query): Promise<Reply<Query>> {
-    const source = this.session.run?.source;
-    if (!source) throw new Error(vscode.l10n.t('There is no run yet.'));
-    return answer(source, query);
+    const { run, starts } = this.session;
+    const source = run?.source ?? { workspace: '', state: null, cursor: 0 };
+    return answer(source, query, async () => starts.all.map(({ card }) => card));
   }
 }
 

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { Host } from '../agents/host';
 import type { Engine } from '../engine/engine';
-import { type StartRequest, startRun } from '../operations/run';
+import type { StartRequest } from '../operations/run';
 import { lockHolder, WorkspaceLockedError } from '../store/lock';
 import { UsageError } from '../system/errors';
 import type { Faults } from './faults';
@@ -17,6 +17,8 @@ export interface Remembered {
   cwd: string;
   workspace: string;
   pid: number;
+  /** It runs as a person approved it, at an agent's request. */
+  isPinned?: boolean;
 }
 
 export class Engines {
@@ -57,11 +59,12 @@ export class Engines {
       await current.ended;
     }
     this.faults.clear();
+    const { startRun } = await import('../operations/run');
     let engine: Engine;
     try {
       engine = await startRun({ ...request, host: this.host });
     } catch (error) {
-      if (error instanceof WorkspaceLockedError) return;
+      if (error instanceof WorkspaceLockedError && !request.approved?.start) return;
       throw error;
     }
     const release = new AbortController();
@@ -69,7 +72,7 @@ export class Engines {
     engine.onChange(announce);
     announce();
     this.ticking.set(cwd, { engine, release, ended: this.tick(cwd, engine, release.signal) });
-    await this.remember(cwd, { cwd, workspace: engine.workspace, pid: process.pid });
+    await this.remember(cwd, { cwd, workspace: engine.workspace, pid: process.pid, isPinned: engine.isPinned });
   }
 
   /** After a reload, the extension host from before may hold the workspace for a while yet. False if this one stops first. */

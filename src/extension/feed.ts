@@ -1,11 +1,8 @@
 // A run's state as it changes: from the engine in this process, or from the workspace's files.
 import type { Engine } from '../engine/engine';
+import { isAttended, watchRun } from '../serve/following';
 import type { RunSource } from '../store/history';
-import { lockHolder } from '../store/lock';
 import { openReader } from '../store/reader';
-
-// A process that is killed writes nothing, so its absence has to be looked for.
-const LOCK_POLL_MS = 2000;
 
 export interface Feed {
   source: RunSource;
@@ -31,14 +28,7 @@ export async function readerFeed(workspace: string): Promise<Feed> {
   return {
     source: reader,
     refresh: () => reader.refresh(),
-    isAttended: async () => (await lockHolder(workspace)) !== undefined,
-    watch(onChange, onError) {
-      const unwatch = reader.watch(onChange, onError);
-      const timer = setInterval(onChange, LOCK_POLL_MS);
-      return () => {
-        clearInterval(timer);
-        unwatch();
-      };
-    },
+    isAttended: () => isAttended(workspace),
+    watch: (onChange, onError) => watchRun(reader, onChange, onError),
   };
 }

@@ -1,5 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import * as vscode from 'vscode';
+import { registerMcp } from './agents/mcp';
+import { registerTools } from './agents/tools';
+import { Approvals } from './commands/approvals';
 import { provideBlobs } from './commands/diff';
 import { Logs } from './commands/log';
 import { registerCommands } from './commands/register';
@@ -17,6 +20,7 @@ import { CandidateTree } from './tree/provider';
 export interface Parts {
   session: Session;
   tree: CandidateTree;
+  approvals: Approvals;
 }
 
 let engines: Engines | undefined;
@@ -31,9 +35,14 @@ export function activate(context: vscode.ExtensionContext): Parts {
   engines = new Engines(context.workspaceState, host, faults);
   const session = new Session(context, engines, faults);
   const tree = new CandidateTree(session);
-  const dashboard = new Dashboard(context.extensionUri, session);
+  const approvals = new Approvals(session);
+  const dashboard = new Dashboard(context.extensionUri, session, (answer) =>
+    approvals.answer(answer).catch(faults.report),
+  );
   context.subscriptions.push(
-    registerCommands({ context, output, host, faults, session, tree, dashboard }),
+    registerCommands({ context, output, host, faults, session, tree, dashboard, approvals }),
+    registerTools(context, session, host),
+    registerMcp(context),
     showStatus(session, output),
     announceRuns(session, engines),
     provideBlobs(),
@@ -45,7 +54,7 @@ export function activate(context: vscode.ExtensionContext): Parts {
     output,
   );
   session.restore().catch(faults.report);
-  return { session, tree };
+  return { session, tree, approvals };
 }
 
 /** Releases every workspace. Jobs are detached, and go on. */

@@ -10,7 +10,7 @@ import { UsageError } from '../system/errors';
 import { pickIfSeveral } from './ask';
 
 /** The extension runs where the files are, so in a remote window these are paths of the remote machine. */
-function openFolders(): string[] {
+export function openFolders(): string[] {
   return (vscode.workspace.workspaceFolders ?? []).flatMap(({ uri }) => (uri.scheme === 'file' ? [uri.fsPath] : []));
 }
 
@@ -31,6 +31,18 @@ export async function pickProject(named?: unknown): Promise<string> {
   return pickFolder(found.length > 0 ? found : undefined);
 }
 
+/** Calls `onEvent` at once, and then whenever a folder or a config has come or gone. */
+export function watchFolders(onEvent: () => void): vscode.Disposable {
+  const configs = vscode.workspace.createFileSystemWatcher(`**/${CONFIG_NAME}`, false, true, false);
+  onEvent();
+  return vscode.Disposable.from(
+    configs,
+    configs.onDidCreate(onEvent),
+    configs.onDidDelete(onEvent),
+    vscode.workspace.onDidChangeWorkspaceFolders(onEvent),
+  );
+}
+
 /** Calls `onEvent` with a project when a run has appeared in it, or gone. */
 export function watchProjects(onEvent: (project: string) => void): vscode.Disposable {
   let stops: (() => void)[] = [];
@@ -38,14 +50,8 @@ export function watchProjects(onEvent: (project: string) => void): vscode.Dispos
     for (const stop of stops) stop();
     stops = folders.map((folder) => watchRuns(folder, () => onEvent(folder)));
   }
-  const update = (): void => watch(projects());
-  const configs = vscode.workspace.createFileSystemWatcher(`**/${CONFIG_NAME}`, false, true, false);
-  update();
   return vscode.Disposable.from(
-    configs,
-    configs.onDidCreate(update),
-    configs.onDidDelete(update),
-    vscode.workspace.onDidChangeWorkspaceFolders(update),
+    watchFolders(() => watch(projects())),
     { dispose: () => watch([]) },
   );
 }

@@ -3,10 +3,10 @@ import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
-import type { HostState } from '../../webview/contract';
+import type { Action, HostState } from '../../webview/contract';
 import { CONFIG_NAME } from '../config/locate';
 import { runDirectories } from '../engine/runs';
-import { createDemo } from '../operations/demo';
+import type { StartRequest } from '../operations/run';
 import { findWorkspace, type Place } from '../operations/workspace';
 import { openReader } from '../store/reader';
 import { UsageError } from '../system/errors';
@@ -15,6 +15,7 @@ import type { Faults } from './faults';
 import { engineFeed, readerFeed } from './feed';
 import { projects, watchProjects } from './projects';
 import { ShownRun } from './shownRun';
+import { Starts } from './starts';
 import { present } from './text';
 
 const DEMO_KEY = 'demo';
@@ -28,6 +29,7 @@ export class Session implements vscode.Disposable {
   run: ShownRun | undefined;
   /** Until then, no run means only that none has been found yet. */
   restored = false;
+  readonly starts = new Starts();
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
   private readonly subscriptions: vscode.Disposable[];
@@ -38,14 +40,27 @@ export class Session implements vscode.Disposable {
     private readonly engines: Engines,
     private readonly faults: Faults,
   ) {
-    this.subscriptions = [this.changes, engines.onDidEnd((cwd) => this.reopen(cwd))];
+    this.subscriptions = [
+      this.changes,
+      this.starts,
+      this.starts.onDidChange(() => this.restored && this.changes.fire()),
+      engines.onDidEnd((cwd) => this.reopen(cwd)),
+    ];
   }
 
   get state(): HostState {
     const { run } = this;
+    const answering: Action[] = this.starts.held.length > 0 ? ['approve'] : [];
     return run?.overview
-      ? { run: { workspace: run.source.workspace, name: run.name, attended: run.attended }, actions: run.actions }
-      : { run: null, actions: ['runDemo', 'setUp', 'startRun'] };
+      ? {
+          run: { workspace: run.source.workspace, name: run.name, attended: run.attended },
+          actions: [...new Set([...run.actions, ...answering])],
+        }
+      : { run: null, actions: ['runDemo', 'setUp', 'startRun', ...answering] };
+  }
+
+  get decisionsWaiting(): number {
+    return (this.run?.decisionsWaiting ?? 0) + this.starts.held.length;
   }
 
   requireRun(): ShownRun {
@@ -76,6 +91,7 @@ export class Session implements vscode.Disposable {
   /** Shows what there is to show, goes on with the runs that this window was ticking, and looks out for new ones. */
   restore(): Promise<void> {
     this.subscriptions.push(watchProjects((cwd) => this.inTurn(() => this.notice(cwd)).catch(this.faults.report)));
+    this.starts.watch(this.faults.report);
     return this.inTurn(async () => {
       const { remembered } = this.engines;
       for (const cwd of new Set([
@@ -97,9 +113,13 @@ export class Session implements vscode.Disposable {
   }
 
   compare(cwd: string, refs: string[]): Promise<void> {
+    return this.launch({ cwd, refs, fresh: true });
+  }
+
+  launch(request: StartRequest): Promise<void> {
     return this.inTurn(async () => {
-      await this.engines.start({ cwd, refs, fresh: true });
-      await this.show(cwd);
+      await this.engines.start(request);
+      await this.show(request.cwd);
     });
   }
 
@@ -111,7 +131,7 @@ export class Session implements vscode.Disposable {
       if (engine && !engine.state.outcome) return this.show(demo);
       await mkdir(context.globalStorageUri.fsPath, { recursive: true });
       const directory = await mkdtemp(join(context.globalStorageUri.fsPath, 'demo-'));
-      await createDemo(directory);
+      await (await import('../operations/demo')).createDemo(directory);
       await context.workspaceState.update(DEMO_KEY, directory);
       await this.startIn(directory);
     });
@@ -148,10 +168,14 @@ export class Session implements vscode.Disposable {
     });
   }
 
-  private async carryOn({ cwd, workspace }: RunAddress): Promise<void> {
+  private async carryOn({ cwd, workspace, isPinned }: RunAddress & Pick<Remembered, 'isPinned'>): Promise<void> {
     if (this.engines.of(cwd)?.workspace === workspace || !existsSync(workspace) || (await isFinished(workspace)))
       return;
-    await this.engines.start({ ...this.place(cwd), workspace });
+    const place = this.place(cwd);
+    // A reload is no approval of what an agent has edited since its start was approved.
+    const state = isPinned && (await openReader(workspace)).state;
+    if (state) await (await import('../operations/requests')).checkBasis(place, workspace, state);
+    await this.engines.start({ ...place, workspace, approved: isPinned ? {} : undefined });
     if (this.run?.source.workspace === workspace) await this.show(cwd, workspace);
   }
 

@@ -4,7 +4,6 @@ import type * as vscode from 'vscode';
 import { coalesce } from '../../webview/coalesce';
 import type { Action } from '../../webview/contract';
 import type { State } from '../core/state';
-import { repositoryOf } from '../engine/basis';
 import { type Place, requireConfig } from '../operations/workspace';
 import type { RunSource } from '../store/history';
 import type { Overview } from '../views/contract';
@@ -45,12 +44,13 @@ export class ShownRun implements vscode.Disposable {
 
   /** A pause counts, unless the person asked for it. */
   get decisionsWaiting(): number {
-    if (!this.overview || this.state.outcome) return 0;
+    if (!this.overview) return 0;
     const { decisions, conclusion } = this.overview;
-    return decisions.length + Number(conclusion.pause !== null && conclusion.pause.reason !== 'requested');
+    return decisions.length + Number(conclusion.status === 'paused' && conclusion.pause?.reason !== 'requested');
   }
 
   async repository(): Promise<string> {
+    const { repositoryOf } = await import('../engine/basis');
     return repositoryOf(this.source.workspace, await requireConfig(this.place), this.state.settings);
   }
 
@@ -65,7 +65,7 @@ export class ShownRun implements vscode.Disposable {
     const { data, cursor } = await view(this.source, 'overview');
     this.overview = data;
     this.attended = attended;
-    this.actions = data ? runActions(this.state, attended) : [];
+    this.actions = data ? runActions(this.state, attended, data.decisions.length) : [];
     this.cursor = cursor;
     return true;
   }

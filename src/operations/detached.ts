@@ -7,7 +7,7 @@ import { createHome } from '../engine/startFiles';
 import { installed, runtimeEnv } from '../installation';
 import { messageOf, UsageError } from '../system/errors';
 import { type Launch, startRun } from './run';
-import { launchDirOf } from './starts';
+import { launchDirOf } from './workspace';
 
 /** The CLI's hidden command that calls `runDetached`. */
 export const DETACHED_COMMAND = 'detached-engine';

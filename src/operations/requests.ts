@@ -11,8 +11,8 @@ import type { RequestCard } from '../views/contract';
 import { cardOf } from '../views/requests';
 import { placeIntent, secureAnswer } from './intents';
 import { hasChangedBasis, type Launch } from './run';
-import { answerStart, launchDirOf, startCard } from './starts';
-import { findWorkspace, type Place, requireConfig } from './workspace';
+import { answerStart, startCard } from './starts';
+import { findWorkspace, launchDirOf, type Place, requireConfig } from './workspace';
 
 /** On a request that the reviewer has answered, the opposite decision overrides it. */
 export type Answer = { decision: 'approve' | 'refuse'; id: string; reason?: string } | { decision: 'reset_reviewer' };

@@ -19,7 +19,6 @@ import { patientOf } from '../doctor/patient';
 import { configNameOf, readBasis, uncommittedWarning } from '../engine/basis';
 import { runDirectories } from '../engine/runs';
 import { createHome, fileStart, holdStart, readStarts, type StartFields, type StoredStart } from '../engine/startFiles';
-import { repositoryRoot } from '../git/repository';
 import { lockHolder } from '../store/lock';
 import { openReader } from '../store/reader';
 import { messageOf, UsageError } from '../system/errors';
@@ -27,12 +26,7 @@ import { createAtomic } from '../system/files';
 import type { RequestCard } from '../views/contract';
 import { amountsText, howToDisagree, remainingCost } from '../views/requests';
 import { hasChangedBasis, type Launch, planStart, runsAs, type StartPlan } from './run';
-import { type Place, requireConfig } from './workspace';
-
-/** Where `.reprise` is, also before there is a config. */
-export async function launchDirOf({ cwd, config }: Place): Promise<string> {
-  return (await locateConfig(cwd, config))?.launchDir ?? repositoryRoot(cwd).catch(() => cwd);
-}
+import { launchDirOf, type Place, requireConfig } from './workspace';
 
 const configText = (config: object) => `${JSON.stringify(config, null, 2)}\n`;
 

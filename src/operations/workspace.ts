@@ -4,6 +4,7 @@ import type { Config } from '../config/config';
 import { loadConfig } from '../config/load';
 import { locateConfig } from '../config/locate';
 import { nextRunDirectory, runDirectories } from '../engine/runs';
+import { repositoryRoot } from '../git/repository';
 import { UsageError } from '../system/errors';
 
 /** Where a command was given, with its `--config` and `--workspace`. */
@@ -18,6 +19,11 @@ export async function requireConfig({ cwd, config }: Place): Promise<Config> {
   if (!location)
     throw new UsageError(`There is no reprise.json in ${cwd} or above it. "reprise init -- <command>" writes one.`);
   return loadConfig(location);
+}
+
+/** Where `.reprise` is, also before there is a config. */
+export async function launchDirOf({ cwd, config }: Place): Promise<string> {
+  return (await locateConfig(cwd, config))?.launchDir ?? repositoryRoot(cwd).catch(() => cwd);
 }
 
 /** The workspace that a flag, the config or the environment names, in that order. */

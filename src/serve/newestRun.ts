@@ -6,12 +6,10 @@ import type { HostState } from '../../webview/contract';
 import { startCards } from '../operations/starts';
 import { findWorkspace, type Place } from '../operations/workspace';
 import type { RunSource } from '../store/history';
-import { lockHolder } from '../store/lock';
 import { openReader, type Reader } from '../store/reader';
 import { messageOf } from '../system/errors';
+import { isAttended, watchRun } from './following';
 
-// Neither a killed engine, a new run nor a request for one writes to the workspace that is watched.
-const POLL_MS = 1000;
 // Facts come in bursts; the first shows at once, and the rest of a burst together.
 const BURST_MS = 100;
 
@@ -43,15 +41,14 @@ export class NewestRun {
   follow(listener: (run: HostState['run']) => void): () => void {
     let told: string | undefined;
     let watched: Reader | undefined;
-    let unwatch: (() => void) | undefined;
     let stopped = false;
     const check = coalesce(async () => {
       const { run, version } = await this.look();
       if (stopped) return;
       if (watched !== this.reader) {
-        unwatch?.();
+        unwatch();
         watched = this.reader;
-        unwatch = watched?.watch(check, check);
+        unwatch = watchRun(watched, check, check);
       }
       const news = JSON.stringify([run, version]);
       if (news === told) return;
@@ -59,12 +56,11 @@ export class NewestRun {
       listener(run);
       await sleep(BURST_MS);
     });
-    const timer = setInterval(check, POLL_MS);
+    let unwatch = watchRun(watched, check, check);
     void check();
     return () => {
       stopped = true;
-      clearInterval(timer);
-      unwatch?.();
+      unwatch();
     };
   }
 
@@ -74,7 +70,7 @@ export class NewestRun {
       const { workspace, state, cursor } = await this.source();
       const held = (await startCards(this.place)).filter(({ status }) => status === 'held').map(({ id }) => id);
       return {
-        run: state && shown(workspace, (await lockHolder(workspace)) !== undefined),
+        run: state && shown(workspace, await isAttended(workspace)),
         version: [cursor, ...held].join(),
       };
     } catch (error) {

@@ -3,7 +3,7 @@ import type { State } from '../core/state';
 import { readArtifact } from '../store/artifacts';
 import { UsageError } from '../system/errors';
 import { primaryOf } from './conclusion';
-import type { CandidateDetail, GateAttempt } from './contract';
+import type { CandidateDetail, CandidateJob, GateAttempt } from './contract';
 import { curvesOf } from './curves';
 import { ledgerOf } from './ledger';
 import { timelineOf } from './timeline';
@@ -16,6 +16,18 @@ function gateAttempts(facts: Fact[]): GateAttempt[] {
     if (event_type === 'gate_reviewed') Object.assign(attempts.at(-1) ?? {}, { review: payload.review });
   }
   return attempts;
+}
+
+function jobsOf({ trials }: State, facts: Fact[]): CandidateJob[] {
+  const behind = new Map<string, string>();
+  for (const { event_type, payload } of facts) {
+    if (event_type === 'trial_fell_behind') behind.set(payload.submission_id, payload.rejection.detail);
+  }
+  return ledgerOf(facts).map((row) => ({
+    ...row,
+    queued: trials.get(row.submission_id)?.queued ?? null,
+    behind: behind.get(row.submission_id) ?? null,
+  }));
 }
 
 export async function candidateDetailOf(state: State, workspace: string, id: string): Promise<CandidateDetail> {
@@ -40,7 +52,7 @@ export async function candidateDetailOf(state: State, workspace: string, id: str
     },
     gate_attempts,
     diff: last ? await readArtifact(workspace, last.diff) : null,
-    jobs: ledgerOf(timeline),
+    jobs: jobsOf(state, timeline),
     curves: {
       candidate: await curvesOf(state, workspace, candidate),
       baseline: await curvesOf(state, workspace, state.baseline),

@@ -68,6 +68,7 @@ export function conclusionOf(state: State): Conclusion {
       earlier_finalists: state.earlier_finalists,
       holdout_disagrees: best ? holdoutsThatLag(settings.metrics, best.gain) : [],
       detectable_gain: outcome?.verdict === 'no_improvement' ? outcome.detectable_gain : null,
+      screened_out: state.screening.dropped,
     },
     spend: { ...state.spend },
     notice: settings.notice,

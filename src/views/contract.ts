@@ -87,6 +87,8 @@ export interface Conclusion {
     holdout_disagrees: string[];
     /** With `no_improvement`: a gain on the primary below this could have been missed. */
     detectable_gain: number | null;
+    /** Candidates that the proxy dropped without a full trial. */
+    screened_out: number;
   };
   spend: Spend;
   /** The config's own label for the run, such as the demo's "prepared". */
@@ -112,6 +114,8 @@ export interface TreeRow {
   /** On the primary, against the parent; null until its race has ended. */
   gain: Gain | null;
   no_effect: boolean;
+  /** Only while it has jobs, and none of them is a trial that runs. `detail` is the queue's reason, or why it is stopped. */
+  activity?: { kind: 'queued' | 'screening' | 'stopping'; detail: string | null };
 }
 
 export interface Roles {
@@ -125,7 +129,7 @@ export interface Roles {
 
 export interface Tree extends Roles {
   primary: { metric: string; direction: Direction };
-  baseline: { commit: string; frozen: boolean; trials: number; metrics: Summary };
+  baseline: { commit: string; frozen: boolean; failed: boolean; trials: number; metrics: Summary };
   total: number;
   /** In the order proposed. */
   candidates: TreeRow[];
@@ -136,6 +140,8 @@ export interface Tree extends Roles {
 /** On the primary, from all its race trials: also those that it ran after it was frozen. */
 export interface RaceBaseline {
   frozen: boolean;
+  /** A trial's failure has kept it from being frozen. */
+  failed: boolean;
   mean: number | null;
   sd: number | null;
   values: number[];
@@ -260,7 +266,21 @@ export interface Overview {
   bounds: { most_trials: number | null; expected_disk_bytes: number | null };
   /** Only the limits that are on. */
   budget: { resource: 'trials' | 'gpu_hours' | 'runtime_hours' | 'usd'; used: number; limit: number }[];
-  running: { kind: 'trial' | CallSite; subject: string; since_ms: number }[];
+  /** `screen` is a job of the proxy. A job in a cluster's queue is not running. */
+  running: { kind: 'trial' | 'screen' | CallSite; subject: string; since_ms: number }[];
+  /** The jobs in a cluster's queue, by the cluster's reason, with when the first of them was submitted. */
+  queue: { reason: string; jobs: number; since_ms: number }[];
+  /** While the cluster cannot be reached. `running` and `queue` are then as last seen. */
+  outage: { since_ms: number; message: string } | null;
+  /** The proxy's standing as of the last race that ended; null without one. `fault` is why it is `distrusted`. */
+  screening: {
+    standing: 'unproven' | 'trusted' | 'distrusted';
+    compared: number;
+    agreed: number;
+    disagreed: number;
+    dropped: number;
+    fault: string | null;
+  } | null;
   /** Calls that wait to be tried again. */
   waiting: { call_site: CallSite; subject: string; until_ms: number; message: string }[];
   /** What waits for a person without blocking the run. */
@@ -344,6 +364,13 @@ export interface TrialRow {
   wall_ms: number | null;
 }
 
+export interface CandidateJob extends TrialRow {
+  /** Why it waits in a cluster's queue. */
+  queued: string | null;
+  /** What its curve showed, for which it was stopped. */
+  behind: string | null;
+}
+
 export interface GateAttempt extends Payload<'gate_checked'> {
   review: Payload<'gate_reviewed'>['review'] | null;
 }
@@ -371,7 +398,7 @@ export interface CandidateDetail extends TreeRow {
   gate_attempts: GateAttempt[];
   /** Of its last attempt. */
   diff: string | null;
-  jobs: TrialRow[];
+  jobs: CandidateJob[];
   curves: { candidate: Curve[]; baseline: Curve[] };
   timeline: Fact[];
 }

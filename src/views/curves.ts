@@ -25,7 +25,8 @@ export async function curvesOf(state: State, workspace: string, arm: Arm): Promi
         curveOf(state, submission_id, false, Series.parse(JSON.parse(await readArtifact(workspace, series)))),
       );
   }
-  for (const trial of [...state.trials.values()].filter(({ subject, submitted }) => subject === arm.id && submitted)) {
+  for (const trial of [...state.trials.values()]) {
+    if (trial.subject !== arm.id || !trial.submitted || trial.queued !== null || trial.stage === 'screen') continue;
     const series = await liveSeries(workspace, state.settings, trial);
     if (series) curves.push(curveOf(state, trial.submission_id, true, series));
   }

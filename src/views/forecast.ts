@@ -8,6 +8,7 @@ import { CallSite } from '../core/facts';
 import { plansRounds } from '../core/rules/rounds';
 import { activeCandidates, isRejected, openRound, type State } from '../core/state';
 import type { Overview } from './contract';
+import { trialsInFlight } from './jobs';
 
 /** The size of each race that is still to be run, the open one first; null if their number has no limit. */
 function racesAhead(state: State): number[] | null {
@@ -41,7 +42,7 @@ function trialsAhead(state: State, races: number[], baseline: number, pairs: num
     Math.max(0, racing - (open && !open.race ? open.trials : 0)) +
     (isTestable(state) ? Math.max(0, 2 * pairs - confirmed) : 0);
   return Math.max(
-    state.trials.size,
+    trialsInFlight(state),
     Math.min(ahead, (limitOf(state, 'trials') || Number.POSITIVE_INFINITY) - state.spend.trials),
   );
 }
@@ -84,7 +85,7 @@ export function forecastOf(state: State, leaderId: string | undefined): Pick<Ove
   const planned = trialsAhead(state, races, baselineTrials(state), likelyPairs(state));
   const confirming = trialsAhead(state, [], 0, likelyPairs(state));
   const likely = trialMs
-    ? Math.min(planned, Math.max(state.trials.size, trialsWithinLimits(state, trialMs, confirming)))
+    ? Math.min(planned, Math.max(trialsInFlight(state), trialsWithinLimits(state, trialMs, confirming)))
     : planned;
   const trialsMs = trialMs && Math.ceil(likely / state.settings.executor.slots) * trialMs;
   const callsMs = (races.length * callsPerRoundMs(state) * likely) / Math.max(1, planned);

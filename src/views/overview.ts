@@ -9,6 +9,7 @@ import { anchorOf, type State } from '../core/state';
 import { conclusionOf } from './conclusion';
 import type { Overview } from './contract';
 import { forecastOf } from './forecast';
+import { queueOf, runningJobs, screeningOf } from './jobs';
 import { cardOf } from './requests';
 
 function leaderOf(state: State): Overview['leader'] {
@@ -60,11 +61,14 @@ export function overviewOf(state: State): Overview {
       limit: limitOf(state, resource),
     })).filter(({ limit }) => limit > 0),
     running: [
-      ...Array.from(state.trials.values(), ({ subject, since_ms }) => ({ kind: 'trial' as const, subject, since_ms })),
+      ...runningJobs(state),
       ...calls
         .filter((call) => call.running)
         .map(({ call_site, subject, at_ms }) => ({ kind: call_site, subject, since_ms: at_ms })),
     ],
+    queue: queueOf(state),
+    outage: state.outage && { ...state.outage },
+    screening: screeningOf(state),
     waiting: calls
       .filter((call) => call.error && !call.running && !state.pause && isWanted(state, call))
       .map((call) => ({

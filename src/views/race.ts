@@ -4,7 +4,7 @@ import { type Arm, armOf, type Candidate, isRejected, type State } from '../core
 import { primaryOf } from './conclusion';
 import type { Frontier, Race, RaceBaseline, RaceRow, Trend } from './contract';
 import { type Paging, pageOf, thinned } from './query';
-import { rolesOf, summaryOf, treeRow } from './tree';
+import { hasBaselineFailed, rolesOf, summaryOf, treeRow } from './tree';
 
 const MOST_POINTS = 200;
 
@@ -49,6 +49,7 @@ function baselineOf(state: State): RaceBaseline {
   const { primary } = settings.metrics;
   return {
     frozen: baseline.frozen !== null,
+    failed: hasBaselineFailed(state),
     mean: meanOf(state, baseline, primary),
     sd: summaryOf(state, baseline)[primary]?.sd ?? null,
     values: valuesOf(baseline.results.race, primary),
@@ -100,7 +101,7 @@ export function trendOf(state: State): Trend {
   for (const candidate of state.candidates.values()) {
     const mean = primaryMean(state, candidate);
     const first = candidate.results.race[0];
-    if (first && mean !== undefined) points.push({ candidate_id: candidate.id, trial: first.serial, mean });
+    if (first && mean !== undefined) points.push({ candidate_id: candidate.id, trial: first.trial, mean });
   }
   points.sort((a, b) => a.trial - b.trial);
   const records: Trend['points'] = [];

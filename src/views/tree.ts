@@ -3,6 +3,7 @@ import type { Summary } from '../core/facts';
 import { type Arm, anchorOf, type Candidate, type Result, type State } from '../core/state';
 import { primaryOf } from './conclusion';
 import type { Roles, Tree, TreeRow } from './contract';
+import { activityOf } from './jobs';
 import { type Paging, pageOf } from './query';
 
 // The fold only appends to a list of results, or replaces it; so a summary holds while its list keeps its length.
@@ -32,6 +33,7 @@ export function rolesOf(state: State): Roles {
 /** From the race alone, so that rows can be compared with each other; confirmation's trials are in the conclusion. */
 export function treeRow(state: State, candidate: Candidate): TreeRow {
   const { race } = candidate.results;
+  const activity = activityOf(state, candidate);
   return {
     candidate_id: candidate.id,
     parent_id: candidate.parent?.parent_id ?? null,
@@ -46,7 +48,12 @@ export function treeRow(state: State, candidate: Candidate): TreeRow {
     statement: candidate.hypothesis.statement,
     gain: candidate.verdict?.gain ?? null,
     no_effect: candidate.verdict?.no_effect ?? false,
+    ...(activity && { activity }),
   };
+}
+
+export function hasBaselineFailed({ baseline, pause, stop }: State): boolean {
+  return !baseline.frozen && (pause?.reason === 'baseline_failed' || (stop !== null && baseline.failed.length > 0));
 }
 
 export function treeOf(state: State, paging: Paging = {}): Tree {
@@ -62,6 +69,7 @@ export function treeOf(state: State, paging: Paging = {}): Tree {
     baseline: {
       commit,
       frozen: frozen !== null,
+      failed: hasBaselineFailed(state),
       trials: frozen?.trials ?? results.race.length,
       metrics: frozen?.metrics ?? summaryOf(state, state.baseline),
     },

@@ -2,7 +2,7 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import type { Fact } from '../../src/core/facts';
-import type { CandidateDetail, GateAttempt, TrialRow } from '../../src/views/contract';
+import type { CandidateDetail, CandidateJob, GateAttempt } from '../../src/views/contract';
 import { formatDuration, formatValue } from '../../src/views/format';
 import { useHost } from '../host';
 import { Marked, Row, Scroller, Section, Verbatim } from '../parts';
@@ -57,7 +57,13 @@ export function GateAttempts({ attempts }: { attempts: GateAttempt[] }): VNode |
   );
 }
 
-export function Jobs({ jobs, metric }: { jobs: TrialRow[]; metric: string }): VNode | null {
+function noteOn({ stage, metrics, queued, behind, message, notes }: CandidateJob): string {
+  const scores = Object.entries(metrics).map(([name, value]) => `${name} ${formatValue(value)}`);
+  const score = stage === 'screen' && scores.length > 0 && l10n.t('Proxy score: {0}', scores.join(', '));
+  return [queued ?? behind ?? message, score, ...notes].filter(Boolean).join(' ');
+}
+
+export function Jobs({ jobs, metric }: { jobs: CandidateJob[]; metric: string }): VNode | null {
   const attended = useHost().state.run?.attended ?? false;
   if (jobs.length === 0) return null;
   return (
@@ -76,19 +82,22 @@ export function Jobs({ jobs, metric }: { jobs: TrialRow[]; metric: string }): VN
             </tr>
           </thead>
           <tbody>
-            {jobs.map(
-              ({ submission_id, stage, seed, metrics: { [metric]: value }, wall_ms, status, message, notes }) => (
+            {jobs.map((job) => {
+              const { submission_id, stage, seed, metrics, wall_ms } = job;
+              // A proxy's score is on a scale of its own, whatever its name.
+              const value = stage === 'screen' ? undefined : metrics[metric];
+              return (
                 <tr key={submission_id}>
                   <td>{stageName(stage)}</td>
                   <td class="number">{seed}</td>
                   <td class="number">{value === undefined ? '–' : formatValue(value)}</td>
                   <td class="number">{wall_ms === null ? '–' : formatDuration(wall_ms)}</td>
                   <td class="prose">
-                    <Marked mark={trialState(status, attended)} note={[message ?? '', ...notes].join(' ').trim()} />
+                    <Marked mark={trialState(job, attended)} note={noteOn(job)} />
                   </td>
                 </tr>
-              ),
-            )}
+              );
+            })}
           </tbody>
         </table>
       </Scroller>

@@ -61,7 +61,7 @@ function Candidate({ id }: { id: string }): VNode {
           <Jobs jobs={candidate.jobs} metric={candidate.primary.metric} />
           <FailureLog facts={candidate.timeline} />
           <div class="columns">
-            <Timeline facts={candidate.timeline} />
+            <Timeline candidate={candidate} />
             <Bindings bindings={candidate.bindings} />
           </div>
         </>
@@ -91,13 +91,14 @@ function Summary({ candidate }: { candidate: CandidateDetail }): VNode {
           <Marked
             mark={state}
             note={
-              gain &&
-              l10n.t(
-                '{0} on {1}, against {2} in the race (provisional)',
-                formatGain(gain),
-                candidate.primary.metric,
-                subjectName(parent_id ?? BASELINE_ID),
-              )
+              candidate.activity?.detail ??
+              (gain &&
+                l10n.t(
+                  '{0} on {1}, against {2} in the race (provisional)',
+                  formatGain(gain),
+                  candidate.primary.metric,
+                  subjectName(parent_id ?? BASELINE_ID),
+                ))
             }
           />
         )}

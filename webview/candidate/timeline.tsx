@@ -1,18 +1,19 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
-import type { Fact } from '../../src/core/facts';
 import { callId } from '../../src/core/state';
+import type { CandidateDetail } from '../../src/views/contract';
 import { useHost } from '../host';
 import { Section } from '../parts';
 import { factText } from '../wording/evidence';
 
-export function Timeline({ facts }: { facts: Fact[] }): VNode {
+export function Timeline({ candidate }: { candidate: CandidateDetail }): VNode {
   const { go } = useHost();
+  const jobs = new Map(candidate.jobs.map((job) => [job.submission_id, job]));
   return (
     <Section title={l10n.t('Timeline')}>
       <ol class="timeline">
-        {facts.map((fact) => {
-          const [text, time] = [factText(fact), new Date(fact.wall_clock_ms)];
+        {candidate.timeline.map((fact) => {
+          const [text, time] = [factText(fact, jobs), new Date(fact.wall_clock_ms)];
           if (!text) return null;
           return (
             <li key={fact.local_seq}>

@@ -5,20 +5,33 @@ import { formatDuration } from '../../src/views/format';
 import { useNow } from '../host';
 import { Marked } from '../parts';
 import { callSiteName } from '../wording/call';
-import { subjectName } from '../wording/candidate';
+import { queuedState, subjectName } from '../wording/candidate';
 import { busy } from '../wording/mark';
 
-/** The trials and calls under way, and the calls that wait to be tried again. */
-export function Activity({ overview: { running, waiting } }: { overview: Overview }): VNode {
+const MOST_LISTED = 12;
+
+function kindName(kind: Overview['running'][number]['kind']): string {
+  if (kind === 'trial') return l10n.t('Trial');
+  return kind === 'screen' ? l10n.t('Proxy job') : callSiteName(kind);
+}
+
+/** The jobs and calls under way, the cluster's queue, and the calls that wait to be tried again. */
+export function Activity({ overview: { running, queue, outage, waiting } }: { overview: Overview }): VNode {
   const now = useNow();
   const span = (ms: number): string => formatDuration(Math.max(1000, ms));
   return (
     <ul class="activity" aria-label={l10n.t('Running now')}>
-      {running.length + waiting.length === 0 && <li class="muted">{l10n.t('Nothing is running.')}</li>}
-      {running.map(({ kind, subject, since_ms }, place) => (
+      {running.length + queue.length + waiting.length === 0 && <li class="muted">{l10n.t('Nothing is running.')}</li>}
+      {running.slice(0, MOST_LISTED).map(({ kind, subject, since_ms }, place) => (
         <li key={place}>
+          <Marked mark={busy(`${kindName(kind)} · ${subjectName(subject)}`, !outage)} note={span(now - since_ms)} />
+        </li>
+      ))}
+      {running.length > MOST_LISTED && <li class="muted">{l10n.t('and {0} more', running.length - MOST_LISTED)}</li>}
+      {queue.slice(0, MOST_LISTED).map(({ reason, jobs, since_ms }) => (
+        <li key={reason}>
           <Marked
-            mark={busy(`${kind === 'trial' ? l10n.t('Trial') : callSiteName(kind)} · ${subjectName(subject)}`, true)}
+            mark={{ ...queuedState(), text: `${l10n.t('{0} queued', jobs)} · ${reason}` }}
             note={span(now - since_ms)}
           />
         </li>

@@ -7,8 +7,6 @@ import { Callout } from '../parts';
 import { BASELINE_ID } from '../wording/candidate';
 import { pauseTitle, warningOf } from '../wording/trouble';
 
-const MOST_DECISIONS = 20;
-
 interface Props {
   overview: Overview;
   attended: boolean;
@@ -17,7 +15,7 @@ interface Props {
 export function Alerts({ overview, attended }: Props): VNode {
   const { status, warnings, notice, caveats } = overview.conclusion;
   const finished = status === 'finished';
-  const decisions = finished ? [] : overview.decisions;
+  const anchor = overview.decisions.find(({ kind }) => kind === 'anchor');
   return (
     <div class="alerts">
       <Pause overview={overview} attended={attended} />
@@ -29,20 +27,17 @@ export function Alerts({ overview, attended }: Props): VNode {
           <Remedy action="resume" command="run" primary />
         </Callout>
       )}
-      {decisions.slice(0, MOST_DECISIONS).map(({ kind, id, text, deadline }) =>
-        kind === 'approval' ? (
-          <Callout key={id} tone="warning" title={l10n.t('A proposal waits for your approval')} text={text}>
-            {deadline && <span>{deadlineText(deadline)}</span>}
-            <Remedy action="approve" id={id} command={`intents place approval --target ${id} --decision approve`} />
-          </Callout>
-        ) : (
-          <Callout key={id} tone="warning" title={l10n.t('{0} is suggested as the anchor', id)} text={text}>
-            <Remedy action="approve" id={id} command={`intents place anchor --candidate-id ${id}`} />
-          </Callout>
-        ),
+      {overview.outage && !finished && overview.conclusion.pause?.reason !== 'outage' && (
+        <Callout
+          tone="warning"
+          title={l10n.t('The cluster has not answered since {0}', new Date(overview.outage.since_ms).toLocaleString())}
+          text={`${l10n.t('Its jobs are shown as last seen, and the run waits for it.')}\n${overview.outage.message}`}
+        />
       )}
-      {decisions.length > MOST_DECISIONS && (
-        <Callout tone="warning" text={l10n.t('Further decisions that wait: {0}.', decisions.length - MOST_DECISIONS)} />
+      {anchor && (
+        <Callout tone="warning" title={l10n.t('{0} is suggested as the anchor', anchor.id)} text={anchor.text}>
+          <Remedy action="approve" id={anchor.id} command={`intents place anchor --candidate-id ${anchor.id}`} />
+        </Callout>
       )}
       {caveats.holdout_disagrees.map((metric) => (
         <Callout key={metric} tone="warning" text={l10n.t('The holdout {0} does not show the gain.', metric)} />
@@ -60,21 +55,14 @@ export function Alerts({ overview, attended }: Props): VNode {
   );
 }
 
-function deadlineText({ at_ms, applies }: NonNullable<Overview['decisions'][number]['deadline']>): string {
-  const time = new Date(at_ms).toLocaleString();
-  return applies
-    ? l10n.t('Unanswered, it is applied at {0}.', time)
-    : l10n.t('Unanswered, it is refused at {0}.', time);
-}
-
-function Pause({ overview: { conclusion, budget }, attended }: Props): VNode | null {
+function Pause({ overview: { conclusion, budget, outage }, attended }: Props): VNode | null {
   const { pause } = conclusion;
   if (!pause) return null;
   const [scarcest] = budget.toSorted((a, b) => b.used / b.limit - a.used / a.limit);
   const grant = `intents place grant --additional-${(scarcest?.resource ?? 'trials').replace('_', '-')} <n>`;
   const mayBeConfig = ['baseline_failed', 'not_reproduced', 'missing_program', 'fault'].includes(pause.reason);
   return (
-    <Callout tone="warning" title={pauseTitle(pause.reason)} text={pause.message}>
+    <Callout tone="warning" title={pauseTitle(pause.reason, outage !== null)} text={pause.message}>
       {pause.action === 'grant' ? (
         <>
           <Remedy action="grant" command={grant} primary />

@@ -20,6 +20,7 @@ export function Figures({ overview }: { overview: Overview }): VNode {
         <LeaderCard overview={overview} />
       )}
       <SpendCard overview={overview} />
+      {overview.screening && <ProxyCard screening={overview.screening} />}
     </div>
   );
 }
@@ -135,6 +136,22 @@ function SpendCard({ overview: { conclusion, budget } }: { overview: Overview })
           </div>
         );
       })}
+    </Card>
+  );
+}
+
+function ProxyCard({ screening }: { screening: NonNullable<Overview['screening']> }): VNode {
+  const { standing, compared, agreed, disagreed, dropped } = screening;
+  const standings = {
+    unproven: l10n.t('Not trusted yet'),
+    trusted: l10n.t('Trusted'),
+    distrusted: l10n.t('No longer used'),
+  };
+  return (
+    <Card title={l10n.t('Screening proxy')} value={standings[standing]}>
+      <Row label={l10n.t('Candidates compared')}>{compared}</Row>
+      <Row label={l10n.t('Pairs in the right order')}>{l10n.t('{0} of {1}', agreed, agreed + disagreed)}</Row>
+      <Row label={l10n.t('Dropped without a trial')}>{dropped}</Row>
     </Card>
   );
 }

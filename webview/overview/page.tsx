@@ -6,6 +6,7 @@ import { Await } from '../await';
 import { useHost, useView } from '../host';
 import { Section } from '../parts';
 import { RaceTable } from '../race/table';
+import { WaitingRequests } from '../requests/page';
 import { caveats } from '../wording/run';
 import { Alerts } from './alerts';
 import { Figures } from './figures';
@@ -24,6 +25,7 @@ export function OverviewPage(): VNode {
       {(overview) => (
         <>
           <Verdict overview={overview} attended={attended} />
+          <WaitingRequests />
           <Alerts overview={overview} attended={attended} />
           <Figures overview={overview} />
           {trend && <TrendPlot trend={trend} />}

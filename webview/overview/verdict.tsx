@@ -6,7 +6,7 @@ import { formatDuration } from '../../src/views/format';
 import { ActionButton } from '../actions';
 import { Marked } from '../parts';
 import { trialCount } from '../wording/candidate';
-import { headline, phaseName, runState } from '../wording/run';
+import { clusterState, headline, phaseName, runState } from '../wording/run';
 import { stopTitle } from '../wording/trouble';
 import { Activity } from './activity';
 
@@ -19,6 +19,7 @@ export function Verdict({ overview, attended }: Props): VNode {
   const { conclusion, leader } = overview;
   const statement = (conclusion.finalist ?? leader)?.statement;
   const finished = conclusion.status === 'finished';
+  const cluster = clusterState(overview);
   return (
     <section class="verdict" aria-label={l10n.t('Verdict')}>
       <div class="verdict-state">
@@ -30,6 +31,7 @@ export function Verdict({ overview, attended }: Props): VNode {
             ? l10n.t('Finished in {0}', formatDuration(overview.updated_at_ms - overview.started_at_ms))
             : phaseName(overview)}
         </span>
+        {!finished && cluster && <span class="muted">{cluster}</span>}
         {conclusion.stop && (
           <span class="muted" title={conclusion.stop.message}>
             {stopTitle(conclusion.stop.rule)}
@@ -40,6 +42,7 @@ export function Verdict({ overview, attended }: Props): VNode {
             <ActionButton action="adopt" id={conclusion.best?.candidate_id} primary />
           )}
           {conclusion.finalist && <ActionButton action="showDiff" id={conclusion.finalist.candidate_id} />}
+          {finished && <ActionButton action="exportReport" />}
           <ActionButton action="pause" />
           {conclusion.pause?.action !== 'grant' && <ActionButton action="finish" />}
         </div>

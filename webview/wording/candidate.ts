@@ -1,6 +1,6 @@
 // A candidate in words, for the tree and the dashboard alike.
 import * as l10n from '@vscode/l10n';
-import type { CandidateVerdict, Roles, TreeRow } from '../../src/views/contract';
+import type { CandidateVerdict, Race, Roles, Tree, TreeRow } from '../../src/views/contract';
 import { formatGain } from '../../src/views/format';
 import { busy, type Mark } from './mark';
 
@@ -14,8 +14,10 @@ export function trialCount(trials: number): string {
   return trials === 1 ? l10n.t('1 trial') : l10n.t('{0} trials', trials);
 }
 
-export function baselineState({ baseline }: { baseline: { frozen: boolean } }, moving: boolean): Mark {
-  return baseline.frozen ? { text: l10n.t('Frozen'), icon: 'lock', tone: 'muted' } : busy(l10n.t('Measuring'), moving);
+export function baselineState({ baseline }: Tree | Race, moving: boolean): Mark {
+  if (baseline.frozen) return { text: l10n.t('Frozen'), icon: 'lock', tone: 'muted' };
+  if (baseline.failed) return { text: l10n.t('Failed'), icon: 'error', tone: 'bad' };
+  return busy(moving ? l10n.t('Measuring') : l10n.t('Not frozen'), moving);
 }
 
 /** What sets a candidate apart in the run, if anything does. */
@@ -47,7 +49,18 @@ export function candidateState(row: TreeRow, moving: boolean): Mark {
   if (row.parent_id === null) return busy(l10n.t('Waits for round {0}', row.round), false);
   if (row.phase === 'LAND') return busy(l10n.t('Being written'), moving);
   if (row.phase === 'VERIFY') return busy(l10n.t('At the gate'), moving);
+  if (row.activity?.kind === 'queued') return queuedState();
+  if (row.activity?.kind === 'screening') return busy(l10n.t('Being screened'), moving);
+  if (row.activity?.kind === 'stopping') return behindState();
   return busy(l10n.t('Racing'), moving);
+}
+
+export function queuedState(): Mark {
+  return { text: l10n.t('Queued'), icon: 'watch', tone: 'muted' };
+}
+
+export function behindState(): Mark {
+  return { text: l10n.t('Stopped early: its curve fell behind'), icon: 'debug-stop', tone: 'warning' };
 }
 
 export function verdictState(verdict: CandidateVerdict): Mark {
@@ -74,6 +87,7 @@ export function rejectionText(reason: string): string {
     parent_binding_frozen: l10n.t('does not descend from its parent'),
     review: l10n.t('by the review'),
     run_stopped: l10n.t('the run stopped first'),
+    screened_out: l10n.t('by the proxy, without a full trial'),
     syntax: l10n.t('a syntax error'),
     trial_failed: l10n.t('its trial failed'),
     unstable: l10n.t('fails on some seeds'),

@@ -1,9 +1,9 @@
 // A candidate's record in words.
 import * as l10n from '@vscode/l10n';
 import type { Check, Fact, Review, Stage } from '../../src/core/facts';
-import type { TrialRow } from '../../src/views/contract';
+import type { CandidateJob } from '../../src/views/contract';
 import { callSiteName } from './call';
-import { rejectionText, subjectName, verdictState } from './candidate';
+import { behindState, queuedState, rejectionText, subjectName, verdictState } from './candidate';
 import { busy, type Mark } from './mark';
 
 export function checkState(result: Check['result']): Mark {
@@ -25,7 +25,9 @@ export function stageName(stage: Stage): string {
   }[stage];
 }
 
-export function trialState(status: TrialRow['status'], attended: boolean): Mark {
+export function trialState({ status, queued, behind }: CandidateJob, attended: boolean): Mark {
+  if (queued) return queuedState();
+  if (behind && status !== 'succeeded') return behindState();
   if (status === 'succeeded') return { text: l10n.t('Succeeded'), icon: 'check', tone: 'good' };
   if (status === 'failed') return checkState('fail');
   if (status === 'lost') return { text: l10n.t('Lost'), icon: 'question', tone: 'warning' };
@@ -33,7 +35,7 @@ export function trialState(status: TrialRow['status'], attended: boolean): Mark 
 }
 
 /** Nothing for a fact that only leads up to the next. */
-export function factText({ event_type, payload }: Fact): string | undefined {
+export function factText({ event_type, payload }: Fact, jobs: Map<string, CandidateJob>): string | undefined {
   switch (event_type) {
     case 'candidate_proposed':
       return l10n.t('Proposed for round {0}', payload.round);
@@ -54,8 +56,17 @@ export function factText({ event_type, payload }: Fact): string | undefined {
       return l10n.t('Sent back for repair');
     case 'verify_gate':
       return l10n.t('Passed the gate');
-    case 'trial_finished':
-      return l10n.t('Trial: {0}', trialState(payload.status, true).text);
+    case 'trial_submitted':
+      return payload.queued && l10n.t('Queued: {0}', payload.queued);
+    case 'trial_moved':
+      return payload.queued === null ? l10n.t('A job left the queue') : l10n.t('Queued: {0}', payload.queued);
+    case 'trial_fell_behind':
+      return l10n.t('A trial fell behind');
+    case 'trial_finished': {
+      const job = jobs.get(payload.submission_id);
+      const outcome = job ? trialState(job, true).text : '';
+      return job?.stage === 'screen' ? l10n.t('Proxy job: {0}', outcome) : l10n.t('Trial: {0}', outcome);
+    }
     case 'verdict_recorded':
       return l10n.t('Verdict: {0}', verdictState(payload.verdict).text);
     case 'candidate_done':

@@ -32,6 +32,14 @@ export function phaseName({ phase, round, max_rounds }: Overview): string {
   }
 }
 
+/** Only where a cluster keeps jobs waiting. */
+export function clusterState({ outage, queue, running }: Overview): string | undefined {
+  if (outage) return l10n.t('The cluster cannot be reached');
+  const queued = queue.reduce((sum, { jobs }) => sum + jobs, 0);
+  const started = running.filter(({ kind }) => kind === 'trial' || kind === 'screen').length;
+  return queued > 0 ? l10n.t('{0} running, {1} queued', started, queued) : undefined;
+}
+
 export function metricTitle({ metric, direction }: Conclusion['primary']): string {
   return direction === 'up' ? l10n.t('{0}, higher is better', metric) : l10n.t('{0}, lower is better', metric);
 }
@@ -110,6 +118,14 @@ export function caveats({ caveats, verdict, finalist, baseline, primary }: Concl
   }
   if (caveats.earlier_finalists > 0) {
     lines.push(l10n.t('Earlier runs that tested a finalist against this baseline: {0}.', caveats.earlier_finalists));
+  }
+  if (caveats.screened_out > 0) {
+    lines.push(
+      l10n.t(
+        'Candidates that the proxy dropped without a full trial: {0}. A better one could be among them.',
+        caveats.screened_out,
+      ),
+    );
   }
   if (baseline?.failed_trials) {
     lines.push(l10n.t('Baseline seeds that failed and were drawn again: {0}.', baseline.failed_trials));

@@ -3,7 +3,7 @@ import * as l10n from '@vscode/l10n';
 import type { Pause } from '../../src/core/facts';
 import type { Action } from '../contract';
 
-export function pauseTitle(reason: Pause['reason']): string {
+export function pauseTitle(reason: Pause['reason'], isClusterDown: boolean): string {
   return {
     requested: l10n.t('Paused on request'),
     baseline_failed: l10n.t('A baseline trial failed'),
@@ -11,7 +11,9 @@ export function pauseTitle(reason: Pause['reason']): string {
     budget: l10n.t('The budget for the search is spent'),
     trial_lost: l10n.t('A trial keeps getting lost'),
     links_changed: l10n.t('Linked data has changed'),
-    outage: l10n.t('The model has been unavailable for an hour'),
+    outage: isClusterDown
+      ? l10n.t('The cluster cannot be reached')
+      : l10n.t('The model has been unavailable for an hour'),
     call_failed: l10n.t('A call to the model keeps failing'),
     missing_program: l10n.t('A program is missing'),
     disk_full: l10n.t('The disk is full'),
@@ -44,6 +46,7 @@ export function warningOf(code: string): { title: string; remedy?: Action } {
     ['seed_has_no_effect', inConfig(l10n.t('The seed has no effect'))],
     ['limit_too_small', { title: l10n.t('The budget is too small'), remedy: 'grant' }],
     ['guardrail_not_held', { title: l10n.t('A candidate does not hold the guardrail') }],
+    ['proxy_distrusted', { title: l10n.t('The proxy is no longer used') }],
     ['uncommitted', { title: l10n.t('Uncommitted changes are not measured') }],
   ]);
   return warnings.get(code) ?? { title: l10n.t('Warning') };

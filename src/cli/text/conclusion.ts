@@ -86,7 +86,7 @@ function gainText(
 }
 
 function caveatLines({ caveats, baseline, primary, verdict }: Conclusion): string[] {
-  const { holdout_disagrees, unseen_collapse_rate, earlier_finalists, detectable_gain } = caveats;
+  const { holdout_disagrees, unseen_collapse_rate, earlier_finalists, detectable_gain, screened_out } = caveats;
   return [
     holdout_disagrees.length > 0 &&
       styled('yellow', `The holdout does not show the gain: ${oneLine(holdout_disagrees.join(', '))}.`),
@@ -97,6 +97,8 @@ function caveatLines({ caveats, baseline, primary, verdict }: Conclusion): strin
     verdict &&
       earlier_finalists > 0 &&
       `${counted(earlier_finalists, 'earlier run')} tested a finalist against this commit; each such test is another ${100 * caveats.alpha}% chance for luck.`,
+    screened_out > 0 &&
+      `The proxy dropped ${counted(screened_out, 'candidate')} without a full trial; a better one could be among those dropped.`,
     baseline?.failed_trials &&
       `The baseline failed on ${counted(baseline.failed_trials, 'seed')}, left out of its mean.`,
   ].filter((line) => typeof line === 'string');

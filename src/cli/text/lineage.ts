@@ -13,7 +13,7 @@ export function outcomeText(row: TreeRow): string {
     const detail = oneLine(row.reject_detail ?? '').replace(`${row.reject_reason}: `, '');
     return `${styled('yellow', `rejected (${row.reject_reason})`)} ${clip(detail, 44)}`;
   }
-  if (!row.verdict || !row.gain) return styled('dim', row.phase.toLowerCase());
+  if (!row.verdict || !row.gain) return styled('dim', row.activity?.kind ?? row.phase.toLowerCase());
   return `${styled(VERDICT_STYLES[row.verdict], row.no_effect ? 'no effect' : row.verdict)} ${formatGain(row.gain)}`;
 }
 

@@ -7,12 +7,14 @@ import { oneLine, styled } from '../output';
 const BAR_WIDTH = 24;
 const ACTIVITIES = {
   trial: 'trial of',
+  screen: 'screening',
   land: 'landing',
   verify: 'reviewing',
   cand_analyze: 'analysing',
   round_plan: 'planning',
   round_reflect: 'reflecting on',
 };
+const STANDINGS = { unproven: 'not trusted yet', trusted: 'trusted', distrusted: 'no longer used' };
 
 export function stageText({ phase, round, max_rounds, conclusion }: Overview): string {
   if (phase === 'ROUNDS' && round > 0) return `Round ${round}${max_rounds > 0 ? ` of ${max_rounds}` : ''}`;
@@ -46,6 +48,24 @@ export function decisionText({ kind, id, text }: Overview['decisions'][number]):
   return `For you to decide: ${clip(oneLine(text), 100)} ("reprise intents ${command}")`;
 }
 
+export function queueText({ queue }: Overview): string | undefined {
+  const reasons = queue.map(({ reason, jobs }) => `${counted(jobs, 'job')} (${oneLine(reason)})`);
+  return queue.length > 0 ? clip(`Queued: ${reasons.join(', ')}`, 200) : undefined;
+}
+
+export function outageText({ outage }: Overview): string | undefined {
+  if (!outage) return undefined;
+  const since = new Date(outage.since_ms).toLocaleTimeString();
+  return `${styled('yellow', `The cluster has not answered since ${since}.`)} ${clip(oneLine(outage.message), 300)}`;
+}
+
+export function screeningText({ screening }: Overview): string | undefined {
+  if (!screening) return undefined;
+  const { standing, compared, agreed, disagreed, dropped } = screening;
+  const record = `ordered ${agreed} of ${counted(agreed + disagreed, 'pair')} as full trials did, over ${counted(compared, 'candidate')}`;
+  return `Proxy: ${STANDINGS[standing]}.${compared > 0 ? ` It ${record}, and dropped ${dropped}.` : ''}`;
+}
+
 export function statusText(overview: Overview): string {
   const running = overview.running.map(
     ({ kind, subject }) => `${ACTIVITIES[kind]} ${subject === BASELINE ? 'the baseline' : subject}`,
@@ -54,6 +74,8 @@ export function statusText(overview: Overview): string {
     `${styled('bold', stageText(overview))}  ${progressText(overview.progress)}`,
     leaderText(overview),
     running.length > 0 && styled('dim', clip(`Now: ${running.join(', ')}`, 200)),
+    queueText(overview),
+    outageText(overview),
   ]
     .filter(Boolean)
     .join('\n');

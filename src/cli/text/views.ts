@@ -1,10 +1,18 @@
 // `dump` without --json.
 import { counted, formatDuration, formatValue } from '../../core/format';
-import type { CallDetail, Calls, CandidateDetail, Overview, Rounds, TrialRow } from '../../views/contract';
+import type {
+  CallDetail,
+  Calls,
+  CandidateDetail,
+  CandidateJob,
+  Overview,
+  Rounds,
+  TrialRow,
+} from '../../views/contract';
 import { indent, inert, oneLine, styled } from '../output';
 import { pauseText, reproductionText, warningText } from './conclusion';
 import { outcomeText } from './lineage';
-import { decisionText, statusText, waitingText } from './status';
+import { decisionText, screeningText, statusText, waitingText } from './status';
 import { table } from './table';
 
 const lines = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join('\n');
@@ -18,6 +26,7 @@ export function overviewText(overview: Overview): string {
     ...overview.budget.map(
       ({ resource, used, limit }) => `Budget: ${formatValue(used)} of ${formatValue(limit)} ${resource}`,
     ),
+    screeningText(overview),
     ...overview.waiting.map(waitingText),
     ...overview.decisions.map(decisionText),
     ...conclusion.warnings.map(({ message }) => warningText(message)),
@@ -59,6 +68,10 @@ export function trialsText(trials: TrialRow[]): string {
   ]);
 }
 
+function withCause({ queued, behind, ...row }: CandidateJob): TrialRow {
+  return { ...row, message: queued ? `queued: ${queued}` : behind ? `fell behind: ${behind}` : row.message };
+}
+
 export function candidateText(candidate: CandidateDetail): string {
   const attempts = candidate.gate_attempts.map(({ attempt, checks, review }) => {
     const findings = checks.filter(({ result }) => result !== 'pass');
@@ -79,7 +92,7 @@ export function candidateText(candidate: CandidateDetail): string {
   return [
     head,
     lines(...attempts),
-    candidate.jobs.length > 0 && trialsText(candidate.jobs),
+    candidate.jobs.length > 0 && trialsText(candidate.jobs.map(withCause)),
     inert(candidate.diff ?? '').trimEnd(),
   ]
     .filter(Boolean)

@@ -36,6 +36,7 @@ function succeed(state: State, trial: Trial, outcome: Outcome): void {
   results.push({
     submission_id: trial.submission_id,
     serial: state.finished_jobs,
+    trial: state.spend.trials,
     draw: trial.draw,
     values: outcome.metrics,
     wall_ms: outcome.wall_ms,

@@ -1,7 +1,6 @@
 // Places an intent, and sees to it that the person learns what became of it.
 import * as vscode from 'vscode';
 import type { Intent } from '../../core/intent';
-import { intentOutcome, placeIntent } from '../../operations/intents';
 import { notify } from '../ask';
 import type { Session } from '../session';
 import type { ShownRun } from '../shownRun';
@@ -9,6 +8,10 @@ import type { ShownRun } from '../shownRun';
 export type Fields = { kind: Intent['kind']; [field: string]: unknown };
 
 const ACKNOWLEDGED_MS = 4000;
+
+export function acknowledge(text: string): void {
+  vscode.window.setStatusBarMessage(text, ACKNOWLEDGED_MS);
+}
 
 /** Returns once the intent is answered, or nothing is there to answer it. A later refusal is still reported. */
 export async function send(
@@ -18,6 +21,7 @@ export async function send(
   oncePlaced?: () => Promise<void>,
 ): Promise<void> {
   const { workspace } = target.source;
+  const { intentOutcome, placeIntent } = await import('../../operations/intents');
   const { intent_id } = await placeIntent(workspace, fields);
   await oncePlaced?.();
   const shown = (): ShownRun | undefined => (session.run?.source.workspace === workspace ? session.run : undefined);
@@ -28,7 +32,7 @@ export async function send(
   await shown()?.refresh();
   until(session, outcome).then(({ status, reason }) => {
     if (status === 'refused') notify('Error', vscode.l10n.t('The run refused: {0}', reason ?? ''));
-    else vscode.window.setStatusBarMessage(vscode.l10n.t('The run has applied it.'), ACKNOWLEDGED_MS);
+    else acknowledge(vscode.l10n.t('The run has applied it.'));
   });
 
   await until(session, () => outcome() || !shown()?.attended);

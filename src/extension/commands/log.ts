@@ -6,7 +6,6 @@ import { coalesce } from '../../../webview/coalesce';
 import { subjectName } from '../../../webview/wording/candidate';
 import type { Host } from '../../agents/host';
 import { formatValue } from '../../core/format';
-import { logOf } from '../../executors/live';
 import { type Place, requireConfig } from '../../operations/workspace';
 import { readFacts } from '../../store/history';
 import { watchDirectory } from '../../store/watch';
@@ -45,6 +44,7 @@ export async function showLog(run: ShownRun, named: unknown): Promise<void> {
   }));
   const submission = await pickIfSeveral(vscode.l10n.t('Which trial of {0}?', subjectName(id)), choices);
   await agreeIfUnmasked(run);
+  const { logOf } = await import('../../executors/live');
   const address: Address = { log: logOf(workspace, run.state.settings, submission), place: run.place };
   const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${submission}.log`, query: JSON.stringify(address) });
   revealEnd(await vscode.window.showTextDocument(uri));
@@ -59,7 +59,7 @@ async function agreeIfUnmasked({ state }: ShownRun): Promise<void> {
 }
 
 function trialText({ status, metrics, stage }: TrialRow, primary: string): string {
-  const value = metrics[primary];
+  const value = stage === 'screen' ? undefined : metrics[primary];
   const states = {
     reserved: vscode.l10n.t('Running'),
     submitted: vscode.l10n.t('Running'),
@@ -67,7 +67,11 @@ function trialText({ status, metrics, stage }: TrialRow, primary: string): strin
     failed: vscode.l10n.t('Failed'),
     lost: vscode.l10n.t('Lost'),
   };
-  return present(states[status], stage === 'confirm' && vscode.l10n.t('confirmation')).join(' · ');
+  return present(
+    states[status],
+    stage === 'confirm' && vscode.l10n.t('confirmation'),
+    stage === 'screen' && vscode.l10n.t('proxy job'),
+  ).join(' · ');
 }
 
 function revealEnd(editor: vscode.TextEditor): void {

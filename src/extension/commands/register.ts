@@ -6,11 +6,12 @@ import type { Dashboard } from '../dashboard';
 import type { Faults } from '../faults';
 import { setKey } from '../keys';
 import type { RunAddress, Session } from '../session';
-import { setUpRepository } from '../setUp/command';
 import { askFilter } from '../tree/filter';
 import type { CandidateTree } from '../tree/provider';
+import type { Approvals } from './approvals';
 import { showDiff } from './diff';
 import { showLog } from './log';
+import { exportRunReport, openReport } from './report';
 import { runCommands } from './runs';
 import { steeringCommands } from './steering';
 
@@ -22,21 +23,26 @@ export interface Surroundings {
   session: Session;
   tree: CandidateTree;
   dashboard: Dashboard;
+  approvals: Approvals;
 }
 
 /** The tree and the dashboard name a candidate by its id; the palette names none. */
 type Command = (named?: unknown) => unknown;
 
 /** Registers the commands, and keeps the menus' `when` clauses up to date. */
-export function registerCommands({ context, output, host, faults, session, tree, dashboard }: Surroundings) {
+export function registerCommands({ context, output, host, faults, session, tree, dashboard, approvals }: Surroundings) {
   const commands: Record<Action, Command> & Record<string, Command> = {
     ...runCommands(session, dashboard),
     ...steeringCommands(session),
-    setUp: () => setUpRepository(context.workspaceState, output, host),
+    setUp: async () => (await import('../setUp/command')).setUpRepository(context.workspaceState, output, host),
+    approve: (named) => approvals.decide(named),
+    exportReport: () => exportRunReport(session.requireRun(), host),
+    openReport,
     setKey: () => setKey(context.secrets),
     showDiff: (named) => showDiff(session.requireRun(), named),
     showLog: (named) => showLog(session.requireRun(), named),
     openDashboard: () => dashboard.open(),
+    openRequests: () => dashboard.open({ page: 'requests' }),
     async openRun(address) {
       await session.switchTo(address as RunAddress);
       dashboard.open({ page: 'overview' });

@@ -2,10 +2,8 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { locateConfig } from '../../config/locate';
-import { baseOf, repositoryOf } from '../../engine/basis';
 import { requireFreeBranch } from '../../git/branches';
 import { git } from '../../git/git';
-import { adopt } from '../../operations/adopt';
 import { currentWorkspace, requireConfig } from '../../operations/workspace';
 import { messageOf, UsageError } from '../../system/errors';
 import { input, notify, pick, pickSome } from '../ask';
@@ -67,6 +65,7 @@ export function runCommands(session: Session, dashboard: Dashboard) {
             (error) => messageOf(error).replace(' with --branch', ''),
           ),
       });
+      const { adopt } = await import('../../operations/adopt');
       const { branch, confirmed } = await adopt(run.place, run.source, id, name);
       const message = present(
         vscode.l10n.t('Made the branch {0} in {1}.', branch, repo),
@@ -79,6 +78,7 @@ export function runCommands(session: Session, dashboard: Dashboard) {
 
 /** Branches that differ from the base, the last committed to first. */
 async function pickBranches(cwd: string): Promise<string[]> {
+  const { baseOf, repositoryOf } = await import('../../engine/basis');
   const config = await requireConfig({ cwd });
   const { base_ref } = config.settings.runner;
   const repo = await repositoryOf(await currentWorkspace({ cwd }), config, config.settings);

@@ -51,7 +51,6 @@ export function steeringCommands(session: Session) {
 
     propose: asking(propose),
     grant: asking(grant),
-    approve: asking(approve),
     recordExperience: asking(recordExperience),
 
     setAnchor: asking(async (run, named) => {
@@ -100,23 +99,6 @@ async function grant({ state }: ShownRun): Promise<Fields> {
     validateInput: (text) => (form.test(text.trim()) && Number(text) > 0 ? '' : complaint),
   });
   return { kind: 'grant', [`additional_${resource}`]: Number(amount) };
-}
-
-async function approve({ state }: ShownRun, named: unknown): Promise<Fields> {
-  const { decisions } = overviewOf(state);
-  const asked = decisions.filter(({ id }) => id === named);
-  const choices = (asked.length > 0 ? asked : decisions).map((decision) => {
-    const label = decision.kind === 'anchor' ? l10n.t('Make {0} the anchor', decision.id) : l10n.t('A proposal');
-    return { value: { ...decision, label }, label, detail: decision.text };
-  });
-  if (choices.length === 0) throw new UsageError(l10n.t('Nothing waits for a decision.'));
-  const { kind, id, text, label } = await pickIfSeveral(l10n.t('Decide on which?'), choices);
-  const decision = await pick(label, [
-    { value: 'approve', label: l10n.t('Approve'), detail: text },
-    { value: 'refuse', label: l10n.t('Refuse') },
-  ]);
-  if (kind === 'approval') return { kind, target: id, decision };
-  return { kind, candidate_id: decision === 'approve' ? id : anchorOf(state) };
 }
 
 async function recordExperience(): Promise<Fields> {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { runState } from '../../../webview/wording/run';
+import { clusterState, runState } from '../../../webview/wording/run';
 import { BASELINE } from '../../core/facts';
 import type { Session } from '../session';
 import { present } from '../text';
@@ -105,7 +105,7 @@ export class CandidateTree implements vscode.TreeDataProvider<string>, vscode.Di
   }
 
   private showBadge(): void {
-    const value = this.session.run?.decisionsWaiting ?? 0;
+    const value = this.session.decisionsWaiting;
     if (value === (this.view.badge?.value ?? 0)) return;
     this.view.badge = value > 0 ? { value, tooltip: vscode.l10n.t('Decisions waiting: {0}', value) } : undefined;
   }
@@ -115,6 +115,7 @@ export class CandidateTree implements vscode.TreeDataProvider<string>, vscode.Di
     const parts = run?.overview
       ? present(
           `${run.name}: ${runState(run.overview, run.attended).text}`,
+          clusterState(run.overview),
           this.filter && `${this.filter.name}: ${this.drawn?.outline.matches}/${run.state.candidates.size}`,
           run.overview.conclusion.measured_candidates > 0 && vscode.l10n.t('Gains are against the parent'),
         )

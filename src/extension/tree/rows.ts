@@ -122,6 +122,7 @@ function candidateWords(row: TreeRow, tree: Tree, moving: boolean): Words {
       row.statement,
       present(role?.text, state.text).join(' · '),
       row.reject_detail,
+      row.activity?.detail,
       gain &&
         vscode.l10n.t(
           'Provisional gain on {0} over {1}, with its 95% interval: {2}',

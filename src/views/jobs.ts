@@ -1,0 +1,42 @@
+// The jobs in flight: which run, which wait in a cluster's queue, and which are only the proxy's.
+import { isTrusted } from '../core/screen/agreement';
+import { type Candidate, hasEnded, type State } from '../core/state';
+import type { Overview, TreeRow } from './contract';
+
+export function runningJobs({ trials }: State): Overview['running'] {
+  return [...trials.values()]
+    .filter(({ queued }) => queued === null)
+    .map(({ stage, subject, since_ms }) => ({ kind: stage === 'screen' ? 'screen' : 'trial', subject, since_ms }));
+}
+
+export function queueOf({ trials }: State): Overview['queue'] {
+  const groups = new Map<string, Overview['queue'][number]>();
+  for (const { queued: reason, since_ms } of trials.values()) {
+    if (reason === null) continue;
+    const group = groups.get(reason) ?? { reason, jobs: 0, since_ms };
+    groups.set(reason, { reason, jobs: group.jobs + 1, since_ms: Math.min(group.since_ms, since_ms) });
+  }
+  return [...groups.values()].sort((a, b) => b.jobs - a.jobs);
+}
+
+export function trialsInFlight({ trials }: State): number {
+  return [...trials.values()].filter(({ stage }) => stage !== 'screen').length;
+}
+
+export function activityOf({ trials }: State, candidate: Candidate): TreeRow['activity'] {
+  if (hasEnded(candidate)) return undefined;
+  const jobs = [...trials.values()].filter(({ subject, stale }) => subject === candidate.id && !stale);
+  const behind = jobs.find((job) => job.behind)?.behind;
+  if (behind) return { kind: 'stopping', detail: behind.detail };
+  const running = jobs.filter(({ queued }) => queued === null);
+  if (running.some(({ stage }) => stage !== 'screen')) return undefined;
+  if (running.length > 0) return { kind: 'screening', detail: null };
+  return jobs[0] && { kind: 'queued', detail: jobs[0].queued };
+}
+
+export function screeningOf({ settings, screening: { agreement, dropped, fault } }: State): Overview['screening'] {
+  if (!settings.executor.screen) return null;
+  const { compared, agreed, disagreed } = agreement;
+  const standing = fault !== null ? 'distrusted' : isTrusted(agreement) ? 'trusted' : 'unproven';
+  return { standing, compared, agreed, disagreed, dropped, fault };
+}

@@ -1,0 +1,80 @@
+// One request: what, why, who asked, what it costs, and the answers that are open.
+import './style.css';
+import * as l10n from '@vscode/l10n';
+import { Fragment, type VNode } from 'preact';
+import { commandText, visible } from '../../src/report/document';
+import type { RequestCard, StartDetails } from '../../src/views/contract';
+import { AnswerButton, Command } from '../actions';
+import { Marked, Scroller } from '../parts';
+import { deadlineText, requesterText, requestState, requestTitle, reviewText } from '../wording/request';
+
+type Line = [label: string, text: string | null | false, isCode?: boolean];
+
+function startLines(start: StartDetails): Line[] {
+  const doubts = [start.writes_config && l10n.t('The agent wrote the config.'), start.reviewer, start.uncommitted];
+  return [
+    [l10n.t('Each trial runs'), commandText(start.command), true],
+    ...start.other_commands.map(({ key, command }): Line => [key, commandText(command), true]),
+    [l10n.t('Refs'), start.refs.map(({ name, commit }) => `${name} (${commit.slice(0, 10)})`).join(', ')],
+    [l10n.t('Mind'), doubts.filter(Boolean).join(' ')],
+  ];
+}
+
+function linesOf(card: RequestCard): Line[] {
+  const { review, refusal, deadline, start } = card;
+  return [
+    [l10n.t('What'), card.what],
+    [l10n.t('Why'), card.why],
+    [l10n.t('Asked by'), requesterText(card)],
+    [l10n.t('Cost'), card.choices.length > 0 && card.cost.text],
+    ...(start && card.status === 'held' ? startLines(start) : []),
+    [l10n.t('Reviewer'), review && reviewText(review)],
+    [l10n.t('Refused'), card.decided_by !== 'reviewer' && refusal],
+    [l10n.t('Deadline'), deadline && deadlineText(deadline)],
+  ];
+}
+
+export function Card({ card }: { card: RequestCard }): VNode {
+  const { id, status, choices, start } = card;
+  const title = requestTitle(card.kind);
+  const labels =
+    status === 'held'
+      ? { approve: l10n.t('Approve'), refuse: l10n.t('Refuse') }
+      : { approve: l10n.t('Approve After All'), refuse: l10n.t('Take Back') };
+  return (
+    <article class={`callout request ${status === 'held' ? 'callout-warning' : ''}`} aria-label={title}>
+      <div class="facts">
+        <b>{title}</b>
+        <Marked mark={requestState(card)} />
+        <span>{new Date(card.asked_at_ms).toLocaleString()}</span>
+      </div>
+      <dl>
+        {linesOf(card).map(
+          ([label, text, isCode]) =>
+            text && (
+              <div key={label}>
+                <dt>{label}</dt>
+                <dd>{isCode ? <code>{text}</code> : visible(text)}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+      {start && status === 'held' && (
+        <details>
+          <summary>{l10n.t('The whole config')}</summary>
+          <Scroller label={l10n.t('The whole config')} verbatim>
+            <pre>{visible(start.config)}</pre>
+          </Scroller>
+        </details>
+      )}
+      <div class="buttons">
+        {choices.map((decision) => (
+          <Fragment key={decision}>
+            <AnswerButton label={labels[decision]} answer={{ decision, id }} />
+            <Command text={`intents ${decision} ${id}`} />
+          </Fragment>
+        ))}
+      </div>
+    </article>
+  );
+}
