@@ -2,14 +2,15 @@ import { statfs } from 'node:fs/promises';
 import { BASELINE, type Draft, draft, type Payload, WORKSPACE } from '../../core/facts';
 import { clip, formatBytes } from '../../core/format';
 import type { State, Trial } from '../../core/state';
-import { judgeSeries, pairingNote, Series } from '../../core/windows';
+import { judgeSeries, pairingNote, type Series } from '../../core/windows';
 import { absenceText, absentPaths, namedInLog } from '../../doctor/absent';
 import { outsideNotes } from '../../doctor/outside';
 import { Outage } from '../../executors/cluster/cluster';
 import type { Job, JobRequest, JobResult, Whereabouts } from '../../executors/executor';
 import { linkedPaths } from '../../executors/resultFiles';
-import { readArtifact, writeArtifact } from '../../store/artifacts';
+import { writeArtifact } from '../../store/artifacts';
 import type { Completion, Context } from '../context';
+import { baselineSeries } from './series';
 
 /** Enough to go on recording facts after the pause. */
 const LEAST_FREE_BYTES = 100e6;
@@ -78,11 +79,7 @@ async function fileSeries(
   const filed = { artifact, windows: series.windows.length, rejection: null };
   if (trial.subject === BASELINE) return { filed };
   const isCompared = state.settings.stop.regression_windows > 0 || !series.derived;
-  const frozen = state.baseline.results.race.slice(0, isCompared ? state.baseline.frozen?.trials : 0);
-  const texts = await Promise.all(
-    frozen.flatMap((result) => (result.series ? readArtifact(workspace, result.series) : [])),
-  );
-  const baseline = texts.map((text) => Series.parse(JSON.parse(text)));
+  const baseline = isCompared ? await baselineSeries(workspace, state) : [];
   return {
     filed: { ...filed, rejection: judgeSeries(state.settings, series, baseline) },
     note: pairingNote(series, baseline),
