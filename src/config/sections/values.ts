@@ -1,6 +1,5 @@
 // The kinds of value that several sections share.
 import * as z from 'zod';
-import type { Place } from '../json/place';
 import { leaves, normalise } from '../paths';
 
 export const Text = z.string().min(1);
@@ -82,10 +81,4 @@ function asArguments(line: string): string {
   const words = line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
   const argv = needsShell ? ['sh', '-c', line] : words.map((argument) => argument.replace(quoted, '$1$2'));
   return `[${argv.map((argument) => JSON.stringify(argument)).join(', ')}]`;
-}
-
-/** The section's `kind`, if it is one of these. */
-export function kindAmong(section: Place, kinds: string[]): string | undefined {
-  const { value } = section.at('kind');
-  return kinds.find((kind) => typeof value === 'string' && value.trim().toLowerCase() === kind);
 }
