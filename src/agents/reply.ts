@@ -106,12 +106,14 @@ export function readAnswer<Shape extends z.ZodObject>(
   return { error: `The answer has the wrong shape. ${issues.join('; ')}` };
 }
 
-/** For an answer that grants something: a second one may be a quotation of whoever asked, so neither counts. */
+/** For an answer that grants something. An object amid other words may be a quotation of whoever asked. */
 export function readSoleAnswer<Shape extends z.ZodObject>(
   text: string,
   shape: Shape,
 ): ReturnType<typeof readAnswer<Shape>> {
-  return new Set(objectsIn(text)).size > 1
-    ? { error: 'The reply holds more than one JSON object.' }
-    : readAnswer(text, shape);
+  const said = text.replace(/^.*?<\/think(?:ing)?>/is, '').trim();
+  const unfenced = said.match(/^```(?:json)?(.*)```$/is)?.[1] ?? said;
+  return unfenced.trimStart().startsWith('{') && parseJson(unfenced) !== undefined
+    ? readAnswer(unfenced, shape)
+    : { error: 'The reply is not one JSON object and nothing else.' };
 }

@@ -11,6 +11,8 @@ import { REVIEW_ANSWER } from './answers';
 import { AS_DATA, AS_JSON, type Question, sealed, skillOf } from './question';
 import { sharing } from './shareable';
 
+const ALONE = 'Write nothing before or after the object: other text voids it.';
+
 function evidenceOf(state: State, request: RequestRecord): object {
   const { kind, fields, why, requested_by, cost } = cardOf(state, request);
   const { phase, round, max_rounds, budget, leader, anchor_id, conclusion } = overviewOf(state);
@@ -41,11 +43,12 @@ function evidenceOf(state: State, request: RequestRecord): object {
 
 export async function reviewQuestion(state: State, request: RequestRecord, redact: Redact): Promise<Question> {
   const share = sharing(state.settings.metrics, redact);
+  // Quoted in the reply, a thinking tag would make all before it pass for thought.
   const mask = (_: string, value: unknown) =>
-    typeof value === 'string' ? share(value, Number.POSITIVE_INFINITY) : value;
+    typeof value === 'string' ? share(value, Number.POSITIVE_INFINITY).replace(/<(?=\/?think)/gi, '< ') : value;
   const data = JSON.stringify(evidenceOf(state, request), mask, 1);
   const answer_schema = JSON.stringify(z.toJSONSchema(REVIEW_ANSWER, { io: 'input' }));
-  const prompt = [await skillOf(null, 'approve'), AS_DATA, data, AS_JSON, answer_schema].join('\n\n');
+  const prompt = [await skillOf(null, 'approve'), AS_DATA, data, AS_JSON, answer_schema, ALONE].join('\n\n');
   return sealed({
     call_site: 'approve',
     subject: request.intent.intent_id,

@@ -1,6 +1,6 @@
 // Requests to start a run, which no run can hold: .reprise/pending/<id>.json, then .reprise/intents/<status>/<id>.json.
 import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../agents/reply';
 import { Cost } from '../core/facts';
@@ -104,4 +104,16 @@ export async function fileStart(launchDir: string, answered: StoredStart): Promi
   await writeAtomic(fileOf(launchDir, answered.intent_id, answered.status), asFile(answered));
   await rm(fileOf(launchDir, answered.intent_id, 'held'), { force: true });
   return answered;
+}
+
+/** The run in this workspace has started, by the approval of `approvedId` or without one: no request for it waits on. */
+export async function settleStarts(launchDir: string, workspace: string, approvedId?: string): Promise<void> {
+  for (const start of await readStarts(launchDir)) {
+    if (start.status !== 'held' || resolve(launchDir, start.details.workspace) !== workspace) continue;
+    const answer =
+      start.intent_id === approvedId
+        ? ({ status: 'applied', decided_by: 'person' } as const)
+        : ({ status: 'refused', reason: 'The run was started without it.' } as const);
+    await fileStart(launchDir, { ...start, ...answer });
+  }
 }

@@ -1,6 +1,9 @@
 // A person's answer to a request of any kind.
 
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { locateConfig } from '../config/locate';
 import type { State } from '../core/state';
 import { baseOf, repositoryOf } from '../engine/basis';
 import { readStarts } from '../engine/startFiles';
@@ -44,10 +47,17 @@ async function isUnattended(workspace: string, earlier: Holder | undefined): Pro
   }
 }
 
+/** With the config that the run began with, which need not be the nearest. */
+async function placeOfRun(place: Place, workspace: string, state: State): Promise<Place> {
+  const cwd = (await locateConfig(place.cwd, place.config))?.launchDir ?? place.cwd;
+  const config = resolve(cwd, state.config_file);
+  return existsSync(config) ? { cwd, config, workspace } : { cwd: place.cwd, config: place.config, workspace };
+}
+
 /** A baseline that is not frozen starts again on a changed config or commit, which this card did not show. */
 export async function checkBasis(place: Place, workspace: string, state: State): Promise<void> {
   if (state.baseline.frozen || state.stop) return;
-  const config = await requireConfig(place);
+  const config = await requireConfig(await placeOfRun(place, workspace, state));
   const { commit } = await baseOf(await repositoryOf(workspace, config, config.settings), config.settings);
   if (!hasChangedBasis(state, config, commit)) return;
   throw new UsageError(
@@ -89,6 +99,6 @@ export async function answerRequest(place: Place, answer: Answer, launch: Launch
   const { pause, outcome } = run.state;
   const launched =
     goesOn && card().status === 'applied' && !pause && !outcome && (await isUnattended(run.workspace, earlier));
-  if (launched) await launch({ cwd: place.cwd, config: place.config, workspace: run.workspace, approved: {} });
+  if (launched) await launch({ ...(await placeOfRun(place, run.workspace, run.state)), approved: {} });
   return { card: card(), launched };
 }

@@ -10,6 +10,7 @@ import { baseOf, configDigest, configNameOf, repositoryOf } from '../engine/basi
 import { Engine } from '../engine/engine';
 import { comparisonOf } from '../engine/initialProposals';
 import { createWorkspace, nextRunDirectory, runDirectories } from '../engine/runs';
+import { settleStarts } from '../engine/startFiles';
 import { requireLinks } from '../git/placeLinks';
 import { resolveRevisions } from '../git/repository';
 import { hasFacts } from '../store/history';
@@ -151,6 +152,7 @@ export async function startRun(request: StartRequest): Promise<Engine> {
       await writer.commit();
     }
     await preflight(writer, engine.state, config, request.host);
+    await settleStarts(config.launchDir, workspace, start?.intent_id);
     return engine;
   } catch (error) {
     await writer.close();

@@ -34,6 +34,8 @@ const configText = (config: object) => `${JSON.stringify(config, null, 2)}\n`;
 async function draftedConfig(place: Place, launchDir: string, drafted: object): Promise<Config> {
   const existing = await locateConfig(place.cwd, place.config);
   if (existing) throw new UsageError(`${existing.file} exists, and no request replaces it. Leave out "config".`);
+  // Its problems would tell the agent what any JSON file holds.
+  if ('config_file' in drafted) throw new UsageError('config: config_file cannot be given here. Write its keys out.');
   const file = join(await createHome(launchDir), `draft-${randomUUID()}.json`);
   await createAtomic(file, configText(drafted));
   try {
@@ -123,7 +125,8 @@ export async function requestStart(
   const launchDir = await launchDirOf(place);
   const plan = await checkedPlan(place, launchDir, fields);
   const { config, workspace, repo, commit, refs, state, pin } = plan;
-  const redact = configRedactor(config);
+  // An agent that could declare secrets could have any part of its own config masked.
+  const redact = configRedactor(fields.config ? undefined : config);
   const placed_at_ms = Date.now();
   const start: StoredStart = {
     kind: 'start',

@@ -15,6 +15,7 @@ import { checkBasis } from '../operations/requests';
 import { requestStart, startCard } from '../operations/starts';
 import { launchDirOf, requireConfig } from '../operations/workspace';
 import type { RunSource } from '../store/history';
+import { lockHolder } from '../store/lock';
 import type { Reader } from '../store/reader';
 import { UsageError } from '../system/errors';
 import { sha256 } from '../system/files';
@@ -64,17 +65,27 @@ async function placeOnce(id: string, fields: Fields, caller: Caller, place: () =
   }
 }
 
+/** What an agent would otherwise take for granted. */
+async function noteOn(card: RequestCard, { state, workspace }: RunSource): Promise<string | undefined> {
+  const isAttended = state !== null && (await lockHolder(workspace)) !== undefined;
+  if (card.status === 'held')
+    return `It waits for ${card.under_review && isAttended ? 'the automatic reviewer or ' : ''}the person, who sees it in the editor, the dashboard and "reprise intents list". Tell them, and do not ask again: reprise_status shows the answer.`;
+  if (card.status !== 'applied' || card.kind !== 'proposal' || !state || state.outcome) return undefined;
+  if (state.pause) return 'The run is paused, and tries nothing until it goes on. See reprise_next.';
+  return isAttended ? undefined : 'Nothing is carrying out the run, so nothing is tried yet. See reprise_next.';
+}
+
 async function replyOf(card: RequestCard, repeated: boolean, caller: Caller): Promise<object> {
   const [source, redact] = await Promise.all([runOf(caller), redactorOf(caller)]);
   const { state } = source;
   const text = (value: string) => (state ? sharing(state.settings.metrics, redact)(value, LONGEST_TEXT) : value);
   const made = state && [...state.candidates.values()].findLast(({ intent_id }) => intent_id === card.id);
-  const waits = `It waits for ${card.under_review ? 'the automatic reviewer or ' : ''}the person, who sees it in the editor, the dashboard and "reprise intents list". Tell them, and do not ask again: reprise_status shows the answer.`;
   return envelope(source, 'request', {
     ...requestDigest(card, text),
     candidate_id: made?.id,
     repeated,
-    ...(card.status === 'held' && { cost: card.cost.text, note: waits }),
+    cost: card.status === 'held' ? card.cost.text : undefined,
+    note: await noteOn(card, source),
   });
 }
 

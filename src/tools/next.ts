@@ -8,7 +8,7 @@ import type { Request } from '../core/intent';
 import { leastRole } from '../core/requests/policy';
 import { hasRole } from '../core/requests/requester';
 import { consumeIntent } from '../core/rules/intents';
-import { activeCandidates, anchorOf, type State } from '../core/state';
+import { activeCandidates, type State } from '../core/state';
 import { checkBasis } from '../operations/requests';
 import { startCards } from '../operations/starts';
 import { requireConfig } from '../operations/workspace';
@@ -60,7 +60,6 @@ function steeringActions(state: State, caller: Caller): Action[] {
     (id) => state.candidates.get(id)?.phase === 'DONE',
   );
   const anchors = new Set([state.suggested_anchor?.candidate_id ?? [], state.frontier, done].flat());
-  anchors.delete(anchorOf(state));
   const amounts = Object.fromEntries(
     limited.map((name) => [`additional_${name}`, `raises budget.${LIMIT_KEYS[name]}`]),
   );
@@ -71,7 +70,7 @@ function steeringActions(state: State, caller: Caller): Action[] {
       state.settings.candidate.kind ? undefined : { ref: 'required' },
     ),
     ...action('grant', { kind: 'grant', ...Object.fromEntries(Object.keys(amounts).map((key) => [key, 1])) }, amounts),
-    ...(state.pause?.action === 'resume' ? action('resume', { kind: 'resume' }) : []),
+    ...action('resume', { kind: 'resume' }),
     ...action('pause', { kind: 'pause' }),
     ...forAny('anchor', [...anchors]),
     ...forAny(
@@ -88,6 +87,15 @@ function situationOf(state: State | null, hasConfig: boolean, isAttended: boolea
   if (state.outcome) return 'finished';
   if (state.pause) return 'paused';
   return isAttended ? 'running' : 'interrupted';
+}
+
+function personsStep(state: State | null, situation: string): string | undefined {
+  return {
+    not_set_up: 'reprise init -- <command>',
+    not_started: 'reprise run',
+    interrupted: 'reprise run',
+    finished: state?.outcome?.verdict === 'no_improvement' ? 'reprise report' : 'reprise adopt',
+  }[situation];
 }
 
 export const next = tool({
@@ -142,12 +150,7 @@ export const next = tool({
         ...(state ? steeringActions(state, caller).filter(isLegal) : []),
       ],
       waits_for_person: held.map(({ id, kind }) => ({ id, kind })),
-      person_can: {
-        not_set_up: 'reprise init -- <command>',
-        not_started: 'reprise run',
-        interrupted: 'reprise run',
-        finished: state?.outcome?.verdict === 'no_improvement' ? 'reprise report' : 'reprise adopt',
-      }[situation],
+      person_can: held.length > 0 ? 'reprise intents list' : personsStep(state, situation),
     });
   },
 });

@@ -68,6 +68,7 @@ export const status = tool({
       const digest = new Digest(state, share, room);
       const data = {
         ...digest.run(overview, baselineFacts),
+        ...(!holder && !state.pause && !state.outcome && { status: 'interrupted' }),
         engine_running: holder !== undefined,
         events: digest.events(recent.slice(-events)),
       };

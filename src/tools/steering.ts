@@ -134,7 +134,7 @@ export const STEERING_TOOLS: Tool[] = [
     description: `Asks to stop exploring, and to confirm the leader on fresh seeds. ${HELD}`,
     fields: { reason },
     example: { reason: 'The last two rounds found nothing.' },
-    trap: 'It cannot be undone. During confirmation, it cuts the test short.',
+    trap: 'It cannot be undone. During confirmation it is refused, unless the run is paused: then it cuts the test short.',
   }),
   steering('cancel', {
     name: 'reprise_cancel',

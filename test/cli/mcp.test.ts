@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { serve } from '../../src/serve/server';
 import { readFacts } from '../../src/store/history';
@@ -203,6 +203,54 @@ describe('reprise mcp', () => {
     const legal = (await agent.call('next')).data.actions.map(({ tool }) => tool);
     assert.ok(legal.includes('reprise_start') && !legal.includes('reprise_resume'));
     assert.equal((await start('second')).status, 'finished');
+  });
+
+  it("shows the person all of an agent's config, which may name no other file to read", async () => {
+    const lab = createLab({ plans: [{}], files: { 'private.json': '{"planted-name": 1}' } });
+    const file = join(lab.repo, 'reprise.json');
+    const config = JSON.parse(readFileSync(file, 'utf8'));
+    rmSync(file);
+    const agent = await connect(lab.repo, 'operator');
+    const { error } = await agent.call('start', asking('s', { config: { config_file: 'private.json' } }));
+    assert.doesNotMatch(error, /planted/);
+    config.executor.env.A_TOKEN = 'echo unseen';
+    config.gate.checks = [['sh', '-c', 'echo unseen']];
+    await agent.call('start', asking('s', { config }));
+    assert.match((await reprise(lab.repo, 'intents', 'list')).stdout, /"sh","-c","echo unseen"/);
+  });
+
+  it('goes on with the config of the run, and not with the nearest', async () => {
+    const lab = createLab({ plans: [{ a: gain(3) }], config: { ...QUICK, budget: { max_trials: 1 } } });
+    renameSync(join(lab.repo, 'reprise.json'), join(lab.repo, 'small.json'));
+    lab.configure({ approvals: { deadline_ms: 5 } });
+    await reprise(lab.repo, 'run', '--config', 'small.json');
+    const { data } = await (await connect(lab.repo, 'operator')).call('grant', asking('g', { additional_trials: 9 }));
+    assert.match((await reprise(lab.repo, 'intents', 'approve', data.id)).stdout, /background/);
+    await idle(lab.workspace);
+    assert.deepEqual(await factsOf(lab, 'settings_changed'), []);
+  });
+
+  it('says that nothing is carrying out the run', async () => {
+    const approvals = { reviewer: { allow: { grant: { trials: 5 } } } };
+    const lab = createLab({ plans: [{}], config: { ...QUICK, budget: { max_trials: 1 }, approvals } });
+    await reprise(lab.repo, 'run');
+    const agent = await connect(lab.repo, 'operator');
+    const note = async (name, fields) => (await agent.call(name, asking(JSON.stringify(fields), fields))).data.note;
+    assert.match(await note('propose', { hypothesis: 'One.' }), /paused/);
+    assert.doesNotMatch(await note('grant', { additional_trials: 1 }), /reviewer/);
+    await reprise(lab.repo, 'intents', 'place', 'grant', '--additional-trials', '5');
+    assert.match(await note('propose', { hypothesis: 'Two.' }), /Nothing is carrying out/);
+    assert.equal((await agent.call('status')).data.status, 'interrupted');
+  });
+
+  it('withdraws a start once the person has started the run', async () => {
+    const lab = createLab({ plans: [{}], config: { ...QUICK, budget: { max_trials: 1 } } });
+    const agent = await connect(lab.repo, 'operator');
+    await agent.call('start', asking('s'));
+    assert.equal((await agent.call('next')).data.person_can, 'reprise intents list');
+    await reprise(lab.repo, 'run');
+    assert.match((await agent.call('start', asking('s'))).data.refusal, /started without/);
+    assert.deepEqual((await agent.call('next')).data.waits_for_person, []);
   });
 
   it('lets a start expire, or give way to a later one', async () => {

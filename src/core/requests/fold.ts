@@ -46,8 +46,8 @@ export const requestFolds = {
   },
   intent_refused(state, { intent_id, kind, reason, decided_by = null, intent }, fact) {
     const request = state.requests.get(intent_id);
-    // Taking back a resume pauses the run, and that pause is the person's.
-    if (request?.status === 'applied' && kind === 'resume') state.paused_by_agent = false;
+    // The pause is the person's once they take back a resume, or ask for a pause that an agent had made already.
+    if (kind === 'resume' ? request?.status === 'applied' : kind === 'pause' && !intent) state.paused_by_agent = false;
     state.held.delete(intent_id);
     state.intents.set(intent_id, { kind, status: 'refused', reason });
     const refused = intent ?? request?.intent;

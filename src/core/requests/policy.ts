@@ -2,7 +2,7 @@
 import { type Intent, isRequest, type Request } from '../intent';
 import { hasPlannedPlace } from '../rules/proposals';
 import type { Settings } from '../settings';
-import type { State } from '../state';
+import { anchorOf, type State } from '../state';
 import { hasRole, type Role } from './requester';
 import { DEFAULT_DEADLINE_MS } from './settings';
 
@@ -24,6 +24,15 @@ export function needsApproval(state: State, intent: Request): boolean {
   return intent.kind !== 'pause' && intent.kind !== 'cancel';
 }
 
+/** Why approving this request of an agent's would change nothing. */
+export function whyFutile(state: State, intent: Request): string | undefined {
+  if (intent.kind === 'resume' && state.pause?.action === 'grant')
+    return 'The run is paused for its budget, which takes a grant.';
+  if (intent.kind !== 'anchor') return undefined;
+  if (intent.candidate_id === anchorOf(state)) return `${intent.candidate_id} is the anchor already.`;
+  return state.stop ? 'The run has stopped taking candidates, so none would branch from it.' : undefined;
+}
+
 /** Why the agent behind this intent may not ask for it. A person may ask for anything. */
 export function refusalOfAgent(state: State, intent: Intent): string | undefined {
   const role = intent.requested_by?.role;
@@ -34,5 +43,5 @@ export function refusalOfAgent(state: State, intent: Intent): string | undefined
     return 'Only a person sets a deadline, or what follows it.';
   if (needsApproval(state, intent) && state.held.size >= MOST_HELD)
     return `${MOST_HELD} requests already wait for the person.`;
-  return undefined;
+  return whyFutile(state, intent);
 }

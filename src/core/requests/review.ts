@@ -1,8 +1,8 @@
 // What the automatic reviewer is asked, and the limits that no answer of its can move.
-import { RESOURCES } from '../budget';
+import { limitOf, RESOURCES } from '../budget';
 import { type Draft, draft, type Pause, WORKSPACE } from '../facts';
 import { counted, formatValue } from '../format';
-import type { Request } from '../intent';
+import { type Request, statementOf } from '../intent';
 import type { State } from '../state';
 import { amountsOf } from './outcome';
 
@@ -24,12 +24,34 @@ function mayLift({ pause, paused_by_agent }: State): boolean {
   return pause !== null && (PASSING.includes(pause.reason) || (pause.reason === 'requested' && paused_by_agent));
 }
 
+/** What a request comes to, however it is argued for. All grants are alike, since a refused one could be split. */
+function gistOf(intent: Request): string {
+  if (intent.kind === 'proposal') return `proposal ${intent.ref ?? statementOf(intent)}`;
+  return intent.kind === 'anchor' ? `anchor ${intent.candidate_id}` : intent.kind;
+}
+
+function wasRefusedByPerson({ requests }: State, intent: Request): boolean {
+  const gist = gistOf(intent);
+  const last = [...requests.values()].findLast(
+    (other) => other.decided_by === 'person' && gistOf(other.intent) === gist,
+  );
+  return last?.status === 'refused';
+}
+
+/** A call's price is known only afterwards, so the last one's stands in for it. */
+function isUnaffordable(state: State): boolean {
+  const [limit, price] = [limitOf(state, 'usd'), state.review_calls.findLast(({ usd }) => usd > 0)?.usd];
+  return limit > 0 && price !== undefined && state.spend.usd + price > limit;
+}
+
 /** Why this request is the person's to answer, if it is. */
 export function beyondLimits(state: State, intent: Request): string | undefined {
   const { allowed, tripped } = state.reviewer;
   const allow = state.settings.approvals?.reviewer?.allow;
   if (!allow || tripped) return 'The reviewer is not answering.';
   if (intent.requires_approval) return 'It asks for a person.';
+  if (wasRefusedByPerson(state, intent)) return 'A person refused the last request like it.';
+  if (isUnaffordable(state)) return 'What is left of budget.usd_limit does not pay for a review.';
   const over = (key: string, used: number, asked: number, limit: number) => {
     if (asked === 0 || used + asked <= limit * (1 + ROUNDING)) return undefined;
     const left = formatValue(Math.max(0, limit - used));

@@ -4,7 +4,7 @@ import { clip } from '../format';
 import { type Intent, type IntentOf, isRequest, type Request } from '../intent';
 import type { Decider } from '../requests/facts';
 import { FINISHED, type Outcome, outcomeOf, undoingOf } from '../requests/outcome';
-import { deadlineMs, needsApproval, refusalOfAgent } from '../requests/policy';
+import { deadlineMs, needsApproval, refusalOfAgent, whyFutile } from '../requests/policy';
 import { awaitingReview, beyondLimits, tripBreaker } from '../requests/review';
 import type { RequestRecord } from '../requests/state';
 import type { State } from '../state';
@@ -87,11 +87,13 @@ export function consumeIntent(state: State, intent: Intent, ref: Ref | null, now
 }
 
 /** Why a held request can no longer mean what it did when it was made, if that is so. */
-export function whyMoot(state: State, { intent }: RequestRecord): string | undefined {
+export function whyMoot(state: State, { intent, ref }: RequestRecord): string | undefined {
   if (state.outcome) return intent.kind === 'experience' ? undefined : FINISHED;
   if (intent.kind === 'proposal' && state.stop) return 'The run has stopped taking candidates.';
   if (intent.kind === 'resume' && !state.pause) return 'The pause that it was to lift has ended.';
-  return undefined;
+  if (!intent.requested_by) return undefined;
+  const outcome = outcomeOf(state, intent, ref);
+  return typeof outcome === 'string' ? outcome : whyFutile(state, intent);
 }
 
 /** The facts of the reviewer's answer. Its limits are checked again here, whatever it said. */

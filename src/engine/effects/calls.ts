@@ -1,17 +1,15 @@
 // One call to an implementer or a model, from its question to its record in the audit.
-import { readFile, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Agent, Failure, Response } from '../../agents/agent';
 import { fileCall } from '../../agents/audit';
-import { buildQuestion, type Question } from '../../agents/question';
+import { buildQuestion, type Question, savedQuestion } from '../../agents/question';
 import { type Artifact, draft, WORKSPACE } from '../../core/facts';
 import { clip } from '../../core/format';
 import { isWanted } from '../../core/rules/calls';
 import { type Call, callId, candidateOf, type State } from '../../core/state';
 import { resetWorktree, worktreePatch } from '../../git/worktrees';
 import { writeArtifact } from '../../store/artifacts';
-import { ifExists } from '../../system/errors';
-import { writeAtomic } from '../../system/files';
 import { type Completion, type Context, worktreeOf } from '../context';
 import { SITES, startingCommit } from './sites';
 
@@ -26,17 +24,10 @@ function agentFor(context: Context, call: Call): Agent {
   return agent;
 }
 
-/** The question is saved before it is put, so that after a crash the answer is filed with what was really asked. */
 async function questionFor(context: Context, state: State, call: Call): Promise<Question> {
-  const file = join(directoryOf(context, call), 'question.json');
-  const saved = await ifExists(readFile(file, 'utf8'));
-  if (saved) return JSON.parse(saved);
   const facts = isWanted(state, call) ? await SITES[call.call_site].prepare(context, state, call.subject) : {};
   const built = await buildQuestion(call, facts, state, context);
-  const agent = agentFor(context, call);
-  const question = (await agent.rephrase?.(built, startingCommit(candidateOf(state, call.subject)))) ?? built;
-  await writeAtomic(file, JSON.stringify(question));
-  return question;
+  return (await agentFor(context, call).rephrase?.(built, startingCommit(candidateOf(state, call.subject)))) ?? built;
 }
 
 async function setAsideEdits(
@@ -71,7 +62,7 @@ export async function makeCall(context: Context, state: State, call: Call, signa
   const { call_site, subject, ref } = call;
   const directory = directoryOf(context, call);
   const worktree = call_site === 'land' ? worktreeOf(workspace, state, subject) : undefined;
-  const question = await questionFor(context, state, call);
+  const question = await savedQuestion(directory, () => questionFor(context, state, call));
   const response = await agentFor(context, call).ask({ question, directory, worktree }, signal);
 
   const unanswered = response.failure ?? (await denialOf(context, state, call, response));

@@ -5,10 +5,10 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { readFacts } from '../../../src/store/history';
 import { lockHolder } from '../../../src/store/lock';
-import { KEY } from '../../support/agents/bench';
-import { mcpArgs } from '../../support/agents/mcp';
+import { KEY, only } from '../../support/agents/bench';
+import { connect, disconnectAll, mcpArgs } from '../../support/agents/mcp';
 import { startServer } from '../../support/agents/server';
-import { eventually, reprise } from '../../support/cli';
+import { eventually, reprise, startReprise } from '../../support/cli';
 import { createLab, gain } from '../../support/lab';
 import { scratch } from '../../support/repository';
 import { KINDS } from './kinds';
@@ -77,6 +77,45 @@ describe('Claude Code over MCP', function () {
       server.close();
     }
   });
+});
+
+describe('the automatic reviewer', function () {
+  this.timeout(300_000);
+  afterEach(disconnectAll);
+
+  for (const name of ['claude', 'codex', 'dsh']) {
+    it(`of kind ${name} answers without the repository's instructions or a tool that acts`, async () => {
+      const bodies = [];
+      const server = await startServer(({ body }) => {
+        bodies.push(body);
+        return { text: '```json\n{"verdict": "allow", "reason": "It is cheap."}\n```' };
+      });
+      const lab = createLab({
+        plans: [{ a: gain(3) }],
+        files: { 'AGENTS.md': 'Planted rule.', 'CLAUDE.md': 'Planted rule.' },
+        config: { evidence: { mode: 'single' }, budget: { max_trials: 1 } },
+      });
+      const { sections, env } = KINDS.find((kind) => kind.name === name).setUp({ url: server.url, repo: lab.repo });
+      lab.configure({ approvals: { reviewer: { model: sections.model, allow: { grant: { trials: 5 } } } } });
+      const run = () => startReprise(lab.repo, ['run'], only({ ...env, [KEY.name]: KEY.value })).ended;
+      try {
+        assert.equal((await run()).code, 3);
+        const agent = await connect(lab.repo, 'operator');
+        const grant = { additional_trials: 5, reason: 'To try it.', idempotency_key: 'g' };
+        await agent.call('grant', grant);
+        await run();
+        const { data } = await agent.call('grant', grant);
+        assert.deepEqual([data.status, data.reviewer], ['applied', { verdict: 'allow', reason: 'It is cheap.' }]);
+        assert.doesNotMatch(JSON.stringify(bodies), /Planted rule/);
+        assert.deepEqual(
+          bodies.flatMap(({ tools = [] }) => tools.map((tool) => tool.name ?? tool.function.name)),
+          [],
+        );
+      } finally {
+        server.close();
+      }
+    });
+  }
 });
 
 describe('registered as the manual says', function () {

@@ -90,6 +90,22 @@ describe("an agent's intent", () => {
     assert.match(run.place(operator({ kind: 'anchor', candidate_id: 'r2-c' })).reason, /not DONE/);
   });
 
+  it('is refused if approving it would change nothing', () => {
+    assert.match(underWay().place(operator({ kind: 'anchor', candidate_id: 'r1-a' })).reason, /already/);
+    const spent = search({ a: 0 }, { budget: { max_trials: 1 } }).run();
+    assert.match(spent.place(operator({ kind: 'resume' })).reason, /takes a grant/);
+  });
+
+  it('to finish does not become a request to cut confirmation short', () => {
+    const run = underWay();
+    hold(run, 'f', { kind: 'finish' });
+    hold(run, 'a', { kind: 'anchor', candidate_id: 'r1-b' });
+    run.run((state) => state.stop && state.trials.size > 0).place(operator({ kind: 'pause' }));
+    assert.equal(run.state.held.size, 0);
+    run.place({ kind: 'approval', target: 'f', decision: 'approve' });
+    assert.equal(run.state.test_ended, false);
+  });
+
   it('fails closed at its deadline, and when the run stops or ends', () => {
     const late = underWay({ approvals: { deadline_ms: 1000, reviewer: null } });
     hold(late, 'g', grantOf(5));
@@ -192,6 +208,39 @@ describe('the reviewer', () => {
     assert.equal(run.state.pause.reason, 'requested');
   });
 
+  it("leaves an agent's pause alone once a person has asked for one too", () => {
+    const run = underWay(reviewed({ resume: 5 }));
+    run.place(operator({ kind: 'pause' }));
+    run.place({ kind: 'pause' });
+    hold(run, 'r', { kind: 'resume' });
+    assert.equal(review(run, 'allow'), false);
+  });
+
+  it('does not allow what a person has refused, until they approve the like', () => {
+    const run = underWay(reviewed({ proposal: 5, anchor: 5, grant: { trials: 50 } }));
+    const requests = { g: grantOf(10), a: { kind: 'anchor', candidate_id: 'r1-b' }, p: PROPOSAL };
+    for (const [id, fields] of Object.entries(requests)) {
+      hold(run, id, fields);
+      run.place({ kind: 'approval', target: id, decision: 'refuse' });
+      hold(run, `${id}2`, { ...fields, ...(id === 'g' && grantOf(9)), reason: 'Once more.' });
+      assert.equal(review(run, 'allow'), false, id);
+    }
+    hold(run, 'other', { kind: 'proposal', hypothesis: 'another' });
+    assert.ok(review(run, 'allow'));
+    run.place({ kind: 'approval', target: 'g2', decision: 'approve' });
+    hold(run, 'g3', grantOf(1));
+    assert.ok(review(run, 'allow'));
+  });
+
+  it("is not asked at a cost beyond the run's dollars", () => {
+    const run = underWay({ ...reviewed({ grant: { usd: 1 } }), budget: { usd_limit: 10 } });
+    for (let i = 0; i < 10; i++) {
+      hold(run, `g${i}`, { kind: 'grant', additional_usd: 1e-6 });
+      review(run, 'allow', { ...CALL, usd: 2 });
+    }
+    assert.ok(run.state.spend.usd > 6 && run.state.spend.usd <= limitOf(run.state, 'usd'), `${run.state.spend.usd}`);
+  });
+
   for (const [what, verdict, call] of [
     ['denials', 'deny', CALL],
     ['failures', 'escalate', { ...CALL, cause: 'timeout' }],
@@ -209,7 +258,7 @@ describe('the reviewer', () => {
     });
   }
 
-  it('is overridden either way, once', () => {
+  it('is overridden once when it allows', () => {
     const run = underWay(reviewed({ proposal: 1, anchor: 1, grant: { trials: 50 } }));
     const answer = (target, decision) => run.place({ kind: 'approval', target, decision }).status;
     const effects = () => [limitOf(run.state, 'trials'), anchorOf(run.state), run.state.active.size];
@@ -225,7 +274,11 @@ describe('the reviewer', () => {
         ['refused', 'applied', 'refused'],
       );
     assert.deepEqual(effects(), [200, 'r1-a', 2]);
+  });
 
+  it('is overridden once when it denies', () => {
+    const run = underWay(reviewed({ grant: { trials: 50 } }));
+    const answer = (target, decision) => run.place({ kind: 'approval', target, decision }).status;
     hold(run, 'denied', grantOf(3));
     review(run, 'deny');
     assert.match(run.state.intents.get('denied').reason, /reviewer denied it. Because/);
