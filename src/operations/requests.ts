@@ -86,7 +86,9 @@ export async function answerRequest(place: Place, answer: Answer, launch: Launch
   const card = () => {
     const request = reader?.state?.requests.get(id);
     if (!reader?.state || !request)
-      throw new UsageError(`There is no request ${id}. "reprise intents list" shows them.`);
+      throw new UsageError(
+        `There is no request ${id}. "reprise intents list" shows them, and --workspace those of an earlier run.`,
+      );
     return cardOf(reader.state, request, Date.now());
   };
   const { kind, requested_by } = card();

@@ -2,6 +2,7 @@ import { BASELINE, type Draft, draft, type Hypothesis, type Ref } from '../facts
 import type { IntentOf, ProposalFields } from '../intent';
 import { candidateId, freeName, slug } from '../names';
 import { activeCandidates, type Candidate, candidateOf, hasEnded, openRound, type State } from '../state';
+import { plansRounds } from './rounds';
 
 /** Ids become directory names and git refs, and some file systems ignore case. */
 function isTaken(state: State, id: string): boolean {
@@ -22,12 +23,12 @@ function candidatesIn(state: State, round: number): Candidate[] {
   return [...bound, ...activeCandidates(state).filter((other) => other.round === round && !other.parent)];
 }
 
-/** Whether the proposal fits in what the run was given: `candidates_per_round` in each of its rounds. */
+/** Whether the proposal fits in what the run was given: `candidates_per_round` in each round that is planned. */
 export function hasPlannedPlace(state: State, fields: ProposalFields): boolean {
   const { rounds, stop } = state.settings;
   const round = roundFor(state, fields);
   return (
-    state.mode === 'search' &&
+    plansRounds(state) &&
     round <= Math.max(stop.max_rounds, state.rounds.length + 1) &&
     candidatesIn(state, round).length < rounds.candidates_per_round
   );

@@ -137,6 +137,11 @@ describe("an agent's intent", () => {
     assert.deepEqual([...run.run().state.candidates.keys()], ['r1-p1', 'r1-p2']);
   });
 
+  it('to propose is held in a run without a planner, which was given its own proposals alone', () => {
+    const run = search({ a: 0 }, { model: { kind: null } });
+    assert.equal(run.place(as('proposer', PROPOSAL)).status, 'held');
+  });
+
   it("to propose adds a place once a person has approved it, as a person's own does", () => {
     const run = underWay();
     hold(run, 'p', PROPOSAL);
