@@ -8,16 +8,28 @@ import { commonDirOf, fields, git, gitBytes, gitOn, IDENTITY, type WorkTree } fr
 const LITERAL = { env: { GIT_LITERAL_PATHSPECS: '1' } };
 const DIFF_TREE = ['diff-tree', '-r', '--no-renames', '--ignore-submodules=none'];
 
-async function treeFrom(repo: string, base: string, change: (staged: WorkTree) => Promise<unknown>): Promise<string> {
+/** The files at `path`, with a throwaway index that starts as `base`. */
+export async function withIndex<T>(
+  repo: string,
+  path: string,
+  base: string,
+  use: (staged: WorkTree) => Promise<T>,
+): Promise<T> {
   const directory = await mkdtemp(join(tmpdir(), 'reprise-index-'));
-  const staged = { path: repo, gitDir: await commonDirOf(repo), index: join(directory, 'index') };
+  const staged = { path, gitDir: await commonDirOf(repo), index: join(directory, 'index') };
   try {
     await gitOn(staged, ['read-tree', base]);
-    await change(staged);
-    return (await gitOn(staged, ['write-tree'])).trim();
+    return await use(staged);
   } finally {
     await rm(directory, { recursive: true, force: true });
   }
+}
+
+function treeFrom(repo: string, base: string, change: (staged: WorkTree) => Promise<unknown>): Promise<string> {
+  return withIndex(repo, repo, base, async (staged) => {
+    await change(staged);
+    return (await gitOn(staged, ['write-tree'])).trim();
+  });
 }
 
 /** Each change has one path. Without `paths`, all of them. */
@@ -65,7 +77,6 @@ export async function untrackedPaths(repo: string): Promise<string[]> {
 }
 
 export async function commitTree(repo: string, tree: string, parent: string, message: string): Promise<string> {
-  return (
-    await git(repo, ['commit-tree', '--no-gpg-sign', '-p', parent, '-m', message, tree], { env: IDENTITY })
-  ).trim();
+  const options = { env: IDENTITY, input: `${message.replaceAll('\0', '')}\n` };
+  return (await git(repo, ['commit-tree', '--no-gpg-sign', '-p', parent, tree], options)).trim();
 }

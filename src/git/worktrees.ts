@@ -1,13 +1,13 @@
 // The worktree in which an implementer edits, and the commit that its edits become.
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
-import { lstat, mkdtemp, readdir, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Revision } from '../core/facts';
 import { ifExists, UsageError } from '../system/errors';
 import { type Change, parseRaw, pathsOf } from './changes';
-import { commonDirOf, GitError, git, gitOn, IDENTITY, type WorkTree } from './git';
+import { GitError, gitOn, type WorkTree } from './git';
+import { commitTree, withIndex } from './patches';
 import { addWorktree, discardWorktree, wasAddedAt } from './registry';
 import { keepCommit } from './repository';
 
@@ -46,8 +46,7 @@ export async function commitWorktree(request: CommitRequest): Promise<Revision &
     tree: (await gitOn(staged, ['write-tree'])).trim(),
     files: pathsOf(changes),
   }));
-  const options = { env: IDENTITY, input: `${message.replaceAll('\0', '')}\n` };
-  const commit = (await git(repo, ['commit-tree', '--no-gpg-sign', '-p', parent, tree], options)).trim();
+  const commit = await commitTree(repo, tree, parent, message);
   await keepCommit(repo, ref, commit);
   return { commit, tree, files };
 }
@@ -67,18 +66,13 @@ async function withStaged<T>(
   parent: string,
   use: (staged: WorkTree, changes: Change[]) => Promise<T>,
 ): Promise<T> {
-  const directory = await mkdtemp(join(tmpdir(), 'reprise-index-'));
-  const staged = { path, gitDir: await commonDirOf(repo), index: join(directory, 'index') };
-  try {
-    await gitOn(staged, ['read-tree', parent]);
+  return withIndex(repo, path, parent, async (staged) => {
     // Exit 1 is for what git cannot hold, such as a nested repository without a commit.
     const add = ['add', '--all', '--ignore-errors', '--', '.', ':(exclude,glob)**/__pycache__/**'];
     await gitOn(staged, add, { allow: [1] });
     const { changes } = parseRaw(await gitOn(staged, [...DIFF_INDEX, '--raw', '-z', parent, '--']));
-    return await use(staged, await unstageUntouched(staged, changes));
-  } finally {
-    await rm(directory, { recursive: true, force: true });
-  }
+    return use(staged, await unstageUntouched(staged, changes));
+  });
 }
 
 /**

@@ -146,9 +146,12 @@ function judgeGreen(patch: TestPatch, seen: Omit<Seen, 'regression'>): Judgement
   if (first?.fault) return spoiled(green, first.fault, failed);
   if (first) return judged(green, 'failed', `${count(failed)} failed with the fix.`, failed);
   const tests = [...wanted].map((id) => ({ id }));
-  const missing = tests.filter(({ id }) => now.get(id) !== 'passed');
+  const owed = red.tests.filter(
+    ({ id, status }) => wanted.has(id) || (status === 'passed' && inSuite.get(id) !== 'passed'),
+  );
+  const missing = owed.filter(({ id }) => now.get(id) !== 'passed').map(({ id }) => ({ id }));
   if (missing.length > 0)
-    return judged(green, 'missing', `Of the red tests, the fix leaves ${count(missing)} skipped or not run.`, missing);
+    return judged(green, 'missing', `The fix leaves ${count(missing)} skipped or not run.`, missing);
   return judged(green, 'green', `With the fix, ${count(tests)} went from red to green.`, tests);
 }
 
@@ -184,11 +187,7 @@ function judgeRegression(patch: TestPatch, seen: Seen): Judgement {
   }
 
   const now = statuses(regression);
-  const ranFiles = new Set(regression.tests.map((test) => test.file));
-  const expected = [...passing, ...red.tests.filter((test) => test.status === 'passed' && ranFiles.has(test.file))];
-  const missing = [...new Set(expected.map((test) => test.id))].filter(
-    (id) => (now.get(id) ?? 'skipped') === 'skipped',
-  );
+  const missing = passing.map((test) => test.id).filter((id) => now.get(id) !== 'passed');
   if (missing.length > 0) {
     const reason = `${count(missing)} passed before, and did not run now.`;
     return verdict(

@@ -122,6 +122,15 @@ describe('reprise prove', () => {
     assert.equal(await outcomeOf(harmless, 'green', 'regression'), 'pass');
   });
 
+  it('misses no skipped test when the command cannot run on the base', async () => {
+    const js = languageOf('node:test');
+    const { repo, testFile, testText } = createBug('node:test');
+    const leave = "if (process.argv[1].includes('old')) process.exit(0);\n";
+    commitFiles(repo, { 'stats.js': leave + js.fixed, [testFile]: testText }, 'leaving');
+    const { data } = await oneGo(repo, 'leaving', ['node', '--test', testFile, 'test/old.test.js'], testFile);
+    assert.deepEqual([data.green.outcome, data.green.tests], ['missing', [{ id: 'test/old.test.js::median > odd' }]]);
+  });
+
   it('takes only the changes of a ref that main has moved past, and a patch with CRLF', async () => {
     const { repo } = createBug('unittest');
     commitFiles(repo, { 'tests/test_later.py': file({ later: equal('[5]', 5) }) });
