@@ -4,11 +4,12 @@ import type { Config } from '../config/config';
 import { signOf } from '../core/evidence/comparison';
 import { untestableReason } from '../core/evidence/mode';
 import type { Gain } from '../core/facts';
-import { clip } from '../core/format';
+import { clip, formatGain } from '../core/format';
 import type { Candidate, State } from '../core/state';
 import { preflight } from '../doctor/preflight';
 import { repositoryOf } from '../engine/basis';
 import { Engine } from '../engine/engine';
+import { noteHost } from '../engine/hosts';
 import { createWorkspace } from '../engine/runs';
 import { commitsBetween } from '../git/branches';
 import { keepCommits } from '../git/keep';
@@ -96,12 +97,14 @@ async function removalsOf(repo: string, state: State, winner: Candidate, tip: st
     const reverted = await revertOn(repo, tip, from, commit, `Remove ${id}\n`);
     if ('conflicts' in reverted) {
       const files = reverted.conflicts.join(', ') || 'the same files';
+      const gain = state.candidates.get(id)?.verdict?.gain;
+      const raced = gain ? ` In the race, without them, it added ${formatGain(gain)}.` : '';
       removals.push({
         id,
         statement,
         commit: null,
         tree: null,
-        obstacle: `Later changes build on its lines in ${files}.`,
+        obstacle: `Later changes build on its lines in ${files}.${raced}`,
       });
     } else {
       removals.push({ id, statement, ...reverted, obstacle: null });
@@ -165,6 +168,7 @@ export async function startAblation(place: Place, { workspace: original, state }
       );
     }
     await preflight(writer, engine.state, config);
+    await noteHost(workspace, config, engine.state);
     return { winner_id: winner.id, removals, engine };
   } catch (error) {
     await writer.close();

@@ -22,8 +22,9 @@ const KINDS: Record<string, (read: ReadReport, request: ReplayRequest) => Promis
 export interface Replay extends Findings {
   kind: string;
   sha256: string;
-  /** No check failed. */
+  /** Every check was made in full, and none failed. */
   holds: boolean;
+  result: 'holds' | 'partly_checked' | 'fails';
 }
 
 /** Checks a report in the clone at `place`. Only with `rerun`, and its consent, does anything of the report run. */
@@ -46,5 +47,7 @@ export async function replay(place: Place, file: string, rerun?: RerunRequest): 
     },
   );
   const checks = [seal, ...findings.checks];
-  return { kind, sha256, holds: allHold(checks), ...findings, checks };
+  const isPartial = checks.some(({ result }) => result === 'partial');
+  const result = !allHold(checks) ? 'fails' : isPartial ? 'partly_checked' : 'holds';
+  return { kind, sha256, holds: result === 'holds', result, ...findings, checks };
 }

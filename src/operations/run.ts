@@ -8,6 +8,7 @@ import type { State } from '../core/state';
 import { preflight } from '../doctor/preflight';
 import { baseOf, configDigest, configNameOf, repositoryOf } from '../engine/basis';
 import { Engine } from '../engine/engine';
+import { noteHost } from '../engine/hosts';
 import { comparisonOf } from '../engine/initialProposals';
 import { createWorkspace, nextRunDirectory, runDirectories } from '../engine/runs';
 import { settleStarts } from '../engine/startFiles';
@@ -153,6 +154,7 @@ export async function startRun(request: StartRequest): Promise<Engine> {
     }
     await preflight(writer, engine.state, config, request.host);
     await settleStarts(config.launchDir, workspace, start?.intent_id);
+    await noteHost(workspace, config, engine.state);
     return engine;
   } catch (error) {
     await writer.close();

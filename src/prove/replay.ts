@@ -56,7 +56,7 @@ function checkVerdict(report: ProofReport, checks: ProofReport['checks'], isSame
 
 async function checkCommits(report: ProofReport, scratch: string, problems: string[]): Promise<Check> {
   const { base, test, fix, suite, runs, bundle } = report;
-  const warnings: string[] = [];
+  const unchecked: string[] = [];
   const reported = Object.values(runs).flatMap(({ tests }) => tests.map(({ file }) => file));
   const isTest = (own: string[]) => testPaths([...reported, ...own], test ? [test.command, suite ?? test.command] : []);
   const patches = [
@@ -77,13 +77,15 @@ async function checkCommits(report: ProofReport, scratch: string, problems: stri
     ]);
     if (!found || !foundParent) {
       if (bundle.withheld_commits.includes(patch.commit))
-        warnings.push(`The ${name}'s commit holds a secret, and is not in the bundle.`);
+        unchecked.push(`The ${name}'s commit holds a secret, and is not in the bundle.`);
       else problems.push(`The ${name}'s commit ${patch.commit} is neither in this clone nor in the bundle.`);
       continue;
     }
     if (actualParent?.commit !== parent.commit) problems.push(`The ${name}'s commit does not follow ${parent.commit}.`);
-    const { difference } = compareDiffs(patch.diff, await portableDiff(scratch, parent.commit, patch.commit));
+    const { difference, redacted } = compareDiffs(patch.diff, await portableDiff(scratch, parent.commit, patch.commit));
     if (difference) problems.push(`The ${name}'s diff was changed: ${difference}.`);
+    if (redacted > 0)
+      unchecked.push(`The ${name}'s diff hides part of its lines. Read them in "git show ${patch.commit}".`);
     const changes = await changesBetween(scratch, parent.commit, patch.commit);
     const lists = [pathsOf(changes), pathsOf(changes.filter((change) => !change.before))];
     if (canonical(lists) !== canonical([patch.files, patch.added]))
@@ -91,7 +93,13 @@ async function checkCommits(report: ProofReport, scratch: string, problems: stri
     const refusal = await refusalOf(rule(changes));
     if (refusal) problems.push(refusal);
   }
-  return checkOf('commits', problems, 'The diffs are those of the commits, and the fix touches no test.', warnings);
+  return checkOf(
+    'commits',
+    problems,
+    'The diffs are those of the commits, and the fix touches no test.',
+    [],
+    unchecked,
+  );
 }
 
 /** Makes the three checks again, as a proof that leaves nothing behind. */

@@ -12,8 +12,8 @@ export interface ReadReport {
 export interface Check {
   /** Such as `hashes`, `verdict` or `commits`. */
   name: string;
-  /** With `warn`, nothing is wrong, but something could not be checked or is out of date. */
-  result: 'pass' | 'warn' | 'fail';
+  /** With `warn`, all was checked, and something is worth knowing. With `partial`, a forgery could have gone unseen. */
+  result: 'pass' | 'warn' | 'partial' | 'fail';
   /** What was found to hold, or each thing that does not. */
   details: string[];
 }
@@ -60,13 +60,24 @@ export interface Findings {
 
 const MOST_NAMED = 12;
 
-export function checkOf(name: string, problems: string[], passed: string, warnings: string[] = []): Check {
-  if (problems.length === 0)
-    return { name, result: warnings.length > 0 ? 'warn' : 'pass', details: [passed, ...warnings] };
-  const more = problems.length > MOST_NAMED ? [`And ${problems.length - MOST_NAMED} more.`] : [];
-  return { name, result: 'fail', details: [...problems.slice(0, MOST_NAMED), ...more] };
+function firstOf(lines: string[]): string[] {
+  return lines.length > MOST_NAMED ? [...lines.slice(0, MOST_NAMED), `And ${lines.length - MOST_NAMED} more.`] : lines;
 }
 
+/** `unchecked` names what the report claims and this check could not look at. */
+export function checkOf(
+  name: string,
+  problems: string[],
+  passed: string,
+  warnings: string[] = [],
+  unchecked: string[] = [],
+): Check {
+  if (problems.length > 0) return { name, result: 'fail', details: firstOf(problems) };
+  const result = unchecked.length > 0 ? 'partial' : warnings.length > 0 ? 'warn' : 'pass';
+  return { name, result, details: [passed, ...firstOf(unchecked), ...warnings] };
+}
+
+/** None failed, though some may be partial. */
 export function allHold(checks: Check[]): boolean {
   return checks.every(({ result }) => result !== 'fail');
 }

@@ -12,7 +12,7 @@ import { withScratchRepository } from '../git/scratch';
 import { ifExists } from '../system/errors';
 import { sha256 } from '../system/files';
 import type { Redact } from '../system/secrets';
-import { maskedIn } from './redaction';
+import { maskedIn, withoutHomes } from './redaction';
 
 export const BUNDLE_FILE = 'report.bundle';
 const SCAN_BYTES = 32 * 1024 * 1024;
@@ -135,14 +135,14 @@ export async function portableDiff(scratch: string, parent: string, commit: stri
   return lines + leftOut.map((path) => `Too large to show: ${path}\n`).join('');
 }
 
-/** The first line in which a report's diff departs from the real one, and how many lines a redaction hides part of. */
+/** The first line in which a report's diff departs from the real one, and in how many a mark hides more than a home directory. */
 export function compareDiffs(reported: string, actual: string): { difference?: string; redacted: number } {
   const [ours, theirs] = [reported.split('\n'), actual.split('\n')];
   const quoted = (line: string | undefined) => (line === undefined ? 'nothing' : JSON.stringify(clip(line, 160)));
   let redacted = 0;
   for (let i = 0; i < Math.max(ours.length, theirs.length); i++) {
     const [shown, real] = [ours[i], theirs[i]];
-    if (shown === real) continue;
+    if (shown === real || (real !== undefined && shown === withoutHomes(real))) continue;
     if (shown === undefined || real === undefined || !maskedIn(shown, real)) {
       return { difference: `line ${i + 1} reads ${quoted(shown)}, and the commit has ${quoted(real)}`, redacted };
     }

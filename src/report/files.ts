@@ -1,5 +1,6 @@
 // A report's directory.
-import { readFile, rm, stat } from 'node:fs/promises';
+import { mkdtemp, readFile, rm, stat, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import * as z from 'zod';
@@ -125,16 +126,14 @@ export async function readReport(path: string): Promise<ReadReport> {
 /** Whether the files that people read say what report.json says. A checkout may have changed their line ends. */
 export async function checkRenderings(directory: string, expected: Renderings, isSameVersion: boolean): Promise<Check> {
   const sums = await sumsIn(directory);
-  const [same, problems, warnings]: [string[], string[], string[]] = [[], [], []];
+  const [same, problems, foreign]: [string[], string[], string[]] = [[], [], []];
   for (const [name, text] of Object.entries(expected)) {
     const found = (await ifExists(readFile(join(directory, name), 'utf8')))?.replace(/^\uFEFF|\r(?=\n)/g, '');
     if (found === undefined) continue;
     if (found === text) {
       same.push(name);
     } else if (!isSameVersion && sums?.get(name) === sha256(found)) {
-      warnings.push(
-        `${name} was written by another version of Reprise, and could not be compared with ${REPORT_FILE}.`,
-      );
+      foreign.push(name);
     } else {
       const lines = text.split('\n');
       const line = found.split('\n').findIndex((each, i) => each !== lines[i]);
@@ -142,5 +141,13 @@ export async function checkRenderings(directory: string, expected: Renderings, i
     }
   }
   const passed = same.length > 0 ? `Made from ${REPORT_FILE}: ${same.join(', ')}.` : 'No other file was compared.';
-  return checkOf('files', problems, passed, warnings);
+  if (problems.length > 0 || foreign.length === 0) return checkOf('files', problems, passed);
+
+  const fresh = await mkdtemp(join(tmpdir(), 'reprise-pages-'));
+  await Promise.all(Object.entries(expected).map(([name, text]) => writeFile(join(fresh, name), text)));
+  const unchecked = [
+    `Not checked, since another version of Reprise is said to have written them: ${foreign.join(', ')}.`,
+    `Read those in ${fresh}, which were made from ${REPORT_FILE} just now.`,
+  ];
+  return checkOf('files', [], passed, [], unchecked);
 }

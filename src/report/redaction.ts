@@ -31,6 +31,10 @@ export interface Redaction {
   text: Redact;
 }
 
+export function withoutHomes(text: string): string {
+  return text.replace(ANY_HOME, HOME);
+}
+
 function linesOfSecrets(environments: Environment[]): Environment[] {
   return environments
     .flatMap((env) => Object.entries(env))
@@ -58,7 +62,7 @@ export function redactionFor(repo: string, ...environments: Environment[]): Reda
       .replace(SHAPE, REDACTED)
       .replace(ASSIGNED, `$1$2${REDACTED}`);
   const [inRepo, inHome] = [replacerOf(repo, REPO), replacerOf(homedir(), HOME)];
-  return { secrets, text: (text) => inHome(inRepo(secrets(text))).replace(ANY_HOME, HOME) };
+  return { secrets, text: (text) => withoutHomes(inHome(inRepo(secrets(text)))) };
 }
 
 /** A copy of JSON data with every string redacted, keys too. Hashes stay whole, whatever digits a secret has. */

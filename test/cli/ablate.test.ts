@@ -65,6 +65,15 @@ describe('ablate', () => {
     assert.equal((await dump(lab.repo, '--conclusion')).best.candidate_id, 'r1-idea');
   });
 
+  it('says what a hypothesis that cannot be removed added in the race', async () => {
+    const plans = [{ good: gain(10) }, { better: gain(30) }];
+    const lab = createLab({ plans, config: { metrics: { deterministic: true } } });
+    await reprise(lab.repo, 'run');
+    const { data } = await reprise(lab.repo, 'ablate', '--json');
+    assert.deepEqual(findings(data), ['not_removable', 'carries']);
+    assert.match(data.changes[0].detail, /In the race, without them, it added \+(9|10)\b/);
+  });
+
   it('refuses a winner of one change', async () => {
     const lab = createLab({ plans: [{ good: gain(10) }], config: { metrics: { deterministic: true } } });
     await reprise(lab.repo, 'run');

@@ -4,10 +4,12 @@ import { appendFileSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
+import { installed } from '../../src/installation';
+import { sha256 } from '../../src/system/files';
 import { reprise, startReprise } from '../support/cli';
 import { createLab, gain, modelFile } from '../support/lab';
-import { forged, freshClone, payloads, readReport, replay } from '../support/reports';
-import { commitFiles, gitIn, scratch, writeFiles } from '../support/repository';
+import { forged, freshClone, payloads, readReport, replay, withoutPages } from '../support/reports';
+import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../support/repository';
 
 const read = (directory, name) => readFileSync(join(directory, name), 'utf8');
 const snapshot = (repo) =>
@@ -89,6 +91,15 @@ describe('report and replay', () => {
         (_, copy) => rmSync(join(copy, 'report.bundle')),
         /neither in this clone nor in a report\.bundle/,
       ],
+      'a command that is changed after the trials': [
+        (report) => {
+          const { settings, config_sha256 } = structuredClone(report.record[0].payload);
+          settings.executor.command = ['innocent'];
+          const fact = { ...report.record[0], event_type: 'settings_changed', payload: { settings, config_sha256 } };
+          report.record.splice(-1, 0, fact);
+        },
+        /changes the settings under "executor"/,
+      ],
       'a record that makes no sense': [(report) => report.record.reverse(), /no possible run/],
     };
     for (const [name, [change, named]] of Object.entries(FORGERIES)) {
@@ -98,6 +109,65 @@ describe('report and replay', () => {
         assert.match(said('fail'), named);
       });
     }
+
+    const UNCHECKABLE = {
+      'commits said to hold a secret': [
+        (report, copy) => {
+          rmSync(join(copy, 'report.bundle'));
+          report.changes[1].diff = '+innocent';
+          report.bundle.withheld_commits = report.candidates.map(({ commit }) => commit);
+        },
+        /The diff of r2-better could not be checked/,
+      ],
+      'lines behind a mark': [
+        (report) => (report.changes[1].diff = report.changes[1].diff.replace('{"gain":20}', '[home]')),
+        /The diff of r2-better hides part of 1 line/,
+      ],
+      "another release's rules": [
+        (report) => (payloads(report, 'run_finished')[0].rule = 'confirm@0'),
+        /Not checked: what confirm@0 decided/,
+      ],
+      "another release's fields": [
+        (report) => {
+          report.audited = true;
+          report.candidates[0].rank = 1;
+        },
+        /Not checked: audited.*Not checked: candidates\.rank/s,
+      ],
+    };
+    for (const [name, [change, named]] of Object.entries(UNCHECKABLE)) {
+      it(`neither holds nor fails with ${name}`, async () => {
+        const { code, data, said } = await replay(clone, withoutPages(forged(out, change)));
+        assert.deepEqual([code, data.holds, data.result], [3, false, 'partly_checked']);
+        assert.match(said('partial'), named);
+        assert.equal(data.verdict, name.endsWith('rules') ? null : 'confirmed');
+      });
+    }
+
+    it("does not vouch for another release's page, and makes one that can be read instead", async () => {
+      const copy = withoutPages(forged(out, (report) => (report.version = '0.0.1')));
+      writeFiles(copy, { 'report.html': '99%', 'report.sha256': `${sha256('99%')}  report.html\n` });
+      const { code, stdout } = await reprise(clone, 'replay', copy);
+      assert.equal(code, 3);
+      assert.match(stdout, /checked only in part\. A forgery could hide in: files\.\n$/);
+      const [, fresh] = /Read those in (.*), which/.exec(stdout);
+      assert.match(read(fresh, 'report.html'), /r2-better is better/);
+      rmSync(fresh, { recursive: true });
+    });
+
+    it("names a command that is not the config's", async () => {
+      const edit = (report) => payloads(report, 'run_started')[0].settings.executor.command.push('--epochs=1');
+      const { code, said } = await replay(lab.repo, withoutPages(forged(out, edit)));
+      assert.equal(code, 1);
+      assert.match(said('fail'), /executor\.command is .*--epochs=1.* not so in reprise\.json/);
+    });
+
+    it('says why a secret that is a plain word leaves no report', async () => {
+      for (const DB_PASSWORD of ['baseline', 'commit', 'succeeded']) {
+        const { code, stderr } = await startReprise(lab.repo, ['report', '--out', scratch()], { DB_PASSWORD }).ended;
+        assert.deepEqual([code, /holds a plain word/.test(stderr)], [2, true]);
+      }
+    });
 
     it('names the part that was edited without sealing, and then runs nothing', async () => {
       const before = lab.diary().length;
@@ -115,14 +185,15 @@ describe('report and replay', () => {
       };
       assert.match(await refusal(scratch()), /no report at/);
       assert.match(await refusal(forged(out, (report) => (report.format = 2))), /newer Reprise/);
+      const later = forged(out, (report) => (report.record[1].event_type = 'invented_later'));
+      assert.match(await refusal(later), /invented_later, which needs a newer Reprise/);
       const option = forged(out, (report) => (payloads(report, 'landed')[0].commit = '--help'));
       assert.match(await refusal(option), /record\.\d+\.commit: must be a full git object id/);
-      const outside = forged(out, (report, copy) => {
-        payloads(report, 'run_started')[0].settings.executor.cwd = 'a/../..';
-        for (const name of ['report.md', 'report.html']) rmSync(join(copy, name));
-        rmSync(join(copy, 'results.tex'));
-      });
-      assert.match(await refusal(outside, '--rerun', '--yes'), /executor\.cwd .* leads out of a checkout/);
+      const outside = forged(out, (report) => (payloads(report, 'run_started')[0].settings.executor.cwd = 'a/../..'));
+      assert.match(
+        await refusal(withoutPages(outside), '--rerun', '--yes'),
+        /executor\.cwd .* leads out of a checkout/,
+      );
     });
 
     it('shows what a rerun would do, and does it only with consent, on fresh seeds', async () => {
@@ -146,7 +217,7 @@ describe('report and replay', () => {
           cluster,
           root_dir: lab.repo,
         });
-        for (const name of ['report.md', 'report.html', 'results.tex']) rmSync(join(directory, name));
+        withoutPages(directory);
       });
       const before = snapshot(lab.repo);
       const { code, data } = await replay(clone, copy, '--rerun', '--yes');
@@ -188,7 +259,7 @@ describe('report and replay', () => {
 
   it('keeps secrets and paths out of every file, and hostile text as text', async () => {
     const [inCode, inConfig, inShell] = ['planted-in-code', 'planted-in-config', 'planted-in-shell'];
-    const hypothesis = `=1+1 <script>alert(1)</script> \\input{x} 5% & ${inConfig} ${inShell}`;
+    const hypothesis = `=1+1 <script>alert(1)</script> \\input{x} 5% & σ≥1 ${inConfig} ${inShell}`;
     const proposals = [
       { hypothesis, ref: 'leaky' },
       { hypothesis: 'Plain', ref: 'plain' },
@@ -204,9 +275,9 @@ describe('report and replay', () => {
     const out = data.directory;
     const clone = freshClone(lab.repo);
     const { code, said } = await replay(clone, out);
-    assert.equal(code, 0);
-    assert.match(said('warn'), /diff of r1-leaky could not be checked/);
-    assert.match((await replay(lab.repo, out)).said('warn'), /hides part of 1 line/);
+    assert.equal(code, 3);
+    assert.match(said('partial'), /diff of r1-leaky could not be checked/);
+    assert.match((await replay(lab.repo, out)).said('partial'), /hides part of 1 line/);
     gitIn(clone, 'bundle', 'unbundle', join(out, 'report.bundle'));
     const texts = [
       ...data.files.map((name) => read(out, name)),
@@ -218,7 +289,7 @@ describe('report and replay', () => {
       parse(read(out, 'trials.csv'), { columns: true }).find((row) => row.commit === leaky).hypothesis,
       /^'=1\+1 </,
     );
-    assert.ok(read(out, 'results.tex').includes('\\textbackslash{}input\\{x\\} 5\\% \\& '));
+    assert.ok(read(out, 'results.tex').includes('\\textbackslash{}input\\{x\\} 5\\% \\& $\\sigma$$\\geq$1'));
     for (const name of ['report.md', 'report.html'])
       assert.deepEqual(
         read(out, name)
@@ -227,7 +298,42 @@ describe('report and replay', () => {
         false,
       );
     const rerun = await replay(lab.repo, out, '--rerun', '--yes');
-    assert.deepEqual([rerun.code, rerun.data.rerun.verdict], [0, 'confirmed']);
+    assert.deepEqual([rerun.code, rerun.data.rerun.verdict], [3, 'confirmed']);
+  });
+
+  it('shows what a branch that forked earlier lacks', async () => {
+    const lab = createLab({ config: { metrics: { deterministic: true } } });
+    commitFiles(lab.repo, modelFile({ gain: 5 }), 'old');
+    commitFiles(lab.repo, { 'handicap.txt': 'epochs = 1\n' });
+    await reprise(lab.repo, 'compare', 'old');
+    const { directory } = (await reprise(lab.repo, 'report', '--json')).data;
+    assert.match(read(directory, 'report.md'), /Forked earlier.*\+epochs = 1/s);
+    const clone = freshClone(lab.repo);
+    assert.equal((await replay(clone, directory)).code, 0);
+    const silent = withoutPages(forged(directory, (report) => delete report.changes[0].lacks));
+    assert.match((await replay(clone, silent)).said('partial'), /r1-old forked earlier/);
+  });
+
+  it('names the packages that the trials had, and not those of the day of the report', async () => {
+    const site = scratch();
+    const install = (version) =>
+      writeFiles(site, { 'widget.dist-info/METADATA': `Name: Widget\nVersion: ${version}\n` });
+    const executor = { command: ['python3', '-c', 'print("val acc: 1\\ntest acc: 1")'], env: { PYTHONPATH: site } };
+    const lab = createLab({ config: { executor, metrics: { deterministic: true } } });
+    commitFiles(lab.repo, modelFile({ gain: 5 }), 'idea');
+    install('1.0');
+    await reprise(lab.repo, 'compare', 'idea');
+    install('2.0');
+    await reprise(lab.repo, 'run');
+    const text = read((await reprise(lab.repo, 'report', '--json')).data.directory, 'report.md');
+    assert.match(text, /\*\*Ran on:.*\*\*Packages:\*\* python==3\..*widget==1\.0/s);
+    assert.doesNotMatch(text, /widget==2/);
+  });
+
+  it('still recomputes a report of format 1, which is never regenerated', async () => {
+    const { data } = await replay(createRepository({ a: '' }), installed('test', 'fixtures', 'report-1'));
+    const passed = data.checks.filter(({ result }) => result === 'pass').map(({ name }) => name);
+    assert.deepEqual([data.verdict, passed], ['confirmed', ['hashes', 'numbers', 'verdict']]);
   });
 
   it("is partial, without candidates' holdouts, until the run is finished", async () => {

@@ -1,5 +1,5 @@
 // Reading, forging and replaying reports.
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { seal } from '../../src/report/seal';
 import { reprise } from './cli';
@@ -23,6 +23,12 @@ export function forged(directory, change, { reseal = true } = {}) {
   const { sha256, hashes, ...content } = report;
   writeFileSync(join(copy, 'report.json'), JSON.stringify(reseal ? seal(content) : report));
   return copy;
+}
+
+/** A forger who cannot make the pages leaves them out. */
+export function withoutPages(directory) {
+  for (const name of ['report.md', 'report.html', 'results.tex', 'trials.csv']) rmSync(join(directory, name));
+  return directory;
 }
 
 /** Adds `said`: all that the checks with this result say. */

@@ -11,6 +11,8 @@ import { inert, oneLine, print, say } from '../output';
 import { ablationText, exportedText, planText, replayText } from '../text/report';
 import { carryOut, type WatchOptions, watched } from '../watch';
 
+const REPLAY_EXITS = { holds: 0, fails: 1, partly_checked: 3 };
+
 async function agree(plan: RerunPlan, yes: boolean | undefined): Promise<boolean> {
   say(planText(plan));
   if (yes) return true;
@@ -64,7 +66,7 @@ export function addReportCommands(program: Command): void {
       const found = await replay(options, file, options.rerun ? rerunRequest(argv, options.yes) : undefined);
       const source = { workspace: options.cwd, state: null, cursor: 0 };
       print(options.json, envelope(source, 'replay', found), () => replayText(found));
-      process.exitCode = found.holds ? 0 : 1;
+      process.exitCode = REPLAY_EXITS[found.result];
     });
 
   watched(program.command('ablate'))

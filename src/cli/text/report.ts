@@ -13,6 +13,7 @@ import { table } from './table';
 const RESULTS = {
   pass: () => styled('green', 'ok  '),
   warn: () => styled('yellow', 'warn'),
+  partial: () => styled('yellow', 'PART'),
   fail: () => styled('red', 'FAIL'),
 };
 
@@ -45,16 +46,24 @@ export function exportedText(report: ExportedReport): string {
   return [writtenText(report), ...warnings.flatMap((warning) => (warning ? warningText(warning) : []))].join('\n');
 }
 
-export function replayText({ holds, checks }: Replay): string {
-  const lines = checks.map(({ name, result, details }) => {
+function headline({ result, checks }: Replay): string {
+  if (result === 'fails') return styled(['bold', 'red'], 'The report does not hold.');
+  if (result === 'partly_checked') {
+    const names = checks.flatMap((check) => (check.result === 'partial' ? check.name : [])).join(', ');
+    return `${styled(['bold', 'yellow'], 'The report could be checked only in part.')} A forgery could hide in: ${names}.`;
+  }
+  const warned = checks.some((check) => check.result === 'warn') ? ', with the warnings above' : '';
+  if (checks.some(({ name }) => name === 'rerun')) return styled(['bold', 'green'], `The report holds${warned}.`);
+  const claim = styled(['bold', 'green'], `The report agrees with itself and its commits${warned}.`);
+  return `${claim} Whether its command gives these results, only --rerun shows.`;
+}
+
+export function replayText(found: Replay): string {
+  const lines = found.checks.map(({ name, result, details }) => {
     const text = indent(visible(details.join('\n')), ' '.repeat(14)).trimStart();
     return `${RESULTS[result]()} ${name.padEnd(8)} ${text}`;
   });
-  const hasWarnings = checks.some(({ result }) => result === 'warn');
-  const headline = holds
-    ? styled(['bold', 'green'], `The report holds${hasWarnings ? ', with the warnings above' : ''}.`)
-    : styled(['bold', 'red'], 'The report does not hold.');
-  return [...lines, '', headline].join('\n');
+  return [...lines, '', headline(found)].join('\n');
 }
 
 export function planText({ commands, commits, cwd, env, pass_env, links, most_runs }: RerunPlan): string {

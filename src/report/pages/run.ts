@@ -78,11 +78,19 @@ function results({ conclusion, state }: RunModel): Maybe<Block>[] {
   ];
 }
 
+function lacking(parent: string | null | undefined, diff: string): Block[] {
+  const text = `It was measured without what ${parent} has gained since, so the difference may also come from lacking this:`;
+  return [
+    { kind: 'callout', tone: 'warning', title: 'Forked earlier', text },
+    { kind: 'diff', text: diff },
+  ];
+}
+
 function changes({ lineage, changes, candidates, conclusion }: RunModel): Maybe<Block>[] {
   if (lineage.length === 0) return [];
   const steps = lineage.flatMap(({ candidate_id, statement, commit, parent_commit }, i): Maybe<Block>[] => {
     const { gain, parent_id } = candidates.find((row) => row.candidate_id === candidate_id) ?? {};
-    const { diff = '', gate_warnings = [] } = changes[i] ?? {};
+    const { diff = '', gate_warnings = [], lacks } = changes[i] ?? {};
     const parent = parent_id === BASELINE ? 'the baseline' : parent_id;
     const race = gain ? ` In the race, against ${parent}: ${formatGain(gain)} on ${conclusion.primary.metric}.` : '';
     return [
@@ -91,6 +99,7 @@ function changes({ lineage, changes, candidates, conclusion }: RunModel): Maybe<
       { kind: 'note', text: ['Commit ', short(commit), ', from ', short(parent_commit), `.${race}`] },
       ...gate_warnings.map((text): Block => ({ kind: 'callout', tone: 'warning', title: 'From the gate', text })),
       { kind: 'diff', text: diff },
+      ...(lacks ? lacking(parent, lacks) : []),
     ];
   });
   return [heading(conclusion.finalist ? 'What the finalist changes' : 'What the anchor changes'), ...steps];
@@ -157,7 +166,22 @@ function evidence({ state, conclusion, curves, lineage }: RunModel): Maybe<Block
   ];
 }
 
-function method({ state, conclusion: { stop, spend }, environment, version }: RunModel): Maybe<Block>[] {
+function hostRows({ environment: { hosts = [] }, state }: RunModel): Maybe<Row>[] {
+  if (hosts.length === 0) return [['Ran on', 'Not recorded.']];
+  const isLocal = state.settings.executor.kind === 'local';
+  return [
+    ...hosts.flatMap(({ machine, gpus, packages }, i): Maybe<Row>[] => [
+      [i > 0 ? 'Resumed on' : isLocal ? 'Ran on' : 'Submitted from', Object.values(machine).join(' · ')],
+      gpus.length > 0 && ['GPUs and drivers', gpus.join(' · ')],
+      packages.length > 0 && ['Packages', packages.join(', ')],
+    ]),
+    !isLocal && ["The cluster's nodes", 'Not recorded.'],
+  ];
+}
+
+function method(report: RunModel): Maybe<Block>[] {
+  const { state, environment, version } = report;
+  const { stop, spend } = report.conclusion;
   const { executor, evidence, metrics, surface, candidate, model } = state.settings;
   const deltas = Object.entries(metrics.minimum_effective_delta).filter(([, delta]) => delta > 0);
   const cost = present([
@@ -196,6 +220,7 @@ function method({ state, conclusion: { stop, spend }, environment, version }: Ru
         'Executor',
         `${executor.kind}, ${counted(executor.slots, 'slot')}, ${counted(executor.num_gpus, 'GPU')} a trial`,
       ],
+      ...hostRows(report),
       executor.cwd !== '.' && ['Directory', { code: executor.cwd }],
       variables.length > 0 && ['Variables', codes(variables)],
       executor.pass_env.length > 0 && ['Secrets passed', codes(executor.pass_env)],

@@ -1,9 +1,10 @@
 // From a run to its report.
 import type { Config } from '../../config/config';
-import { BASELINE, type Fact } from '../../core/facts';
+import { BASELINE, type Fact, parseFact } from '../../core/facts';
 import type { State } from '../../core/state';
 import { changedLinks } from '../../git/links';
 import { withScratchRepository } from '../../git/scratch';
+import { UsageError } from '../../system/errors';
 import { curvesOf } from '../../views/curves';
 import { createBundle, portableDiff } from '../commits';
 import { loadPages, type Renderings, renderingsOf, writerVersion } from '../files';
@@ -39,12 +40,14 @@ function changesOf({ repo, state, facts }: Run): Promise<Stated['changes']> {
   );
   return withScratchRepository(repo, async (scratch) => {
     const changes: Stated['changes'] = [];
-    for (const { id, parent, landed } of reportedLineage(state)) {
+    for (const { id, ref, parent, landed } of reportedLineage(state)) {
       const warnings = gates.get(id)?.checks.filter(({ result }) => result !== 'pass') ?? [];
+      const lacks = ref && parent && landed && (await portableDiff(scratch, landed.commit, parent.commit));
       changes.push({
         candidate_id: id,
         gate_warnings: warnings.map(({ name, detail }) => `${name}: ${detail}`),
         diff: parent && landed ? await portableDiff(scratch, parent.commit, landed.commit) : '',
+        lacks: lacks || undefined,
       });
     }
     return changes;
@@ -58,6 +61,18 @@ async function finishedCurves({ workspace, state }: Run): Promise<Stated['curves
   return { candidate: await curvesOf(idle, workspace, top), baseline: await curvesOf(idle, workspace, state.baseline) };
 }
 
+function redactedRecord(run: Run, redaction: Redaction): { record: Fact[]; state: State } {
+  const record = redactAll(recordOf(run.state, run.facts), redaction.text);
+  try {
+    record.forEach(parseFact);
+    return { record, state: stateOf(record) };
+  } catch {
+    throw new UsageError(
+      'No report was written: a variable with KEY, TOKEN, SECRET or PASSWORD in its name holds a plain word that every report needs, such as "baseline" or "commit". Unset it for this command.',
+    );
+  }
+}
+
 export async function runRenderings(model: RunModel): Promise<Renderings> {
   const { runDocument, csvOf, latexOf } = await loadPages();
   return { ...(await renderingsOf(runDocument(model))), 'trials.csv': csvOf(model), 'results.tex': latexOf(model) };
@@ -69,7 +84,7 @@ export async function buildReport(run: Run, redaction: Redaction) {
   const [stale, [changedFile], environment, changes, curves, bundle] = await Promise.all([
     changedInputs(repo, config, run.state),
     changedLinks(repo, data),
-    environmentOf(repo, run.state, data),
+    environmentOf(repo, workspace, run.state, data),
     changesOf(run),
     finishedCurves(run),
     createBundle(repo, run.state.base.commit, measuredCommits(run), redaction.secrets),
@@ -81,8 +96,7 @@ export async function buildReport(run: Run, redaction: Redaction) {
     redaction.text,
   );
   // All else is derived from the redacted record, exactly as a replay will derive it.
-  const record = redactAll(recordOf(run.state, run.facts), redaction.text);
-  const state = stateOf(record);
+  const { record, state } = redactedRecord(run, redaction);
   const derived = deriveFrom(state, record, model_spend);
   const report = seal({ kind: 'run', ...stated, ...derived, record });
   return { report, renderings: await runRenderings({ ...report, state }), bundle: bundle.bytes };

@@ -16,19 +16,29 @@ function labelOf(item: unknown, index: number): string {
   return `${submission_id ?? candidate_id ?? index}`;
 }
 
-export function* differences(path: string, said: unknown, found: unknown, isStrict = false): Generator<string> {
+/** `unknown` gains the places of fields that only another Reprise derives. */
+export function* differences(
+  path: string,
+  said: unknown,
+  found: unknown,
+  unknown = new Set<string>(),
+  isStrict = false,
+): Generator<string> {
   if (said === found || (said === null && typeof found === 'number' && !Number.isFinite(found))) return;
   if (typeof said === 'number' && typeof found === 'number' && !Number.isInteger(found)) {
     if (Math.abs(said - found) <= TOLERANCE * Math.abs(found)) return;
   } else if (Array.isArray(said) && Array.isArray(found)) {
     if (said.length !== found.length)
       yield `${path} has ${said.length} entries, and recomputing gives ${found.length}.`;
-    else for (const [i, item] of found.entries()) yield* differences(`${path}[${labelOf(item, i)}]`, said[i], item);
+    else
+      for (const [i, item] of found.entries())
+        yield* differences(`${path}[${labelOf(item, i)}]`, said[i], item, unknown);
     return;
   } else if (isObject(said) && isObject(found)) {
     for (const key of Object.keys(isStrict ? { ...found, ...said } : said)) {
       if (said[key] === found[key]) continue;
-      yield* differences(`${path}.${key}`, said[key], found[key], isStrict || BY_METRIC.has(key));
+      if (!isStrict && !Object.hasOwn(found, key)) unknown.add(`${path.replace(/\[.*\]/s, '')}.${key}`);
+      else yield* differences(`${path}.${key}`, said[key], found[key], unknown, isStrict || BY_METRIC.has(key));
     }
     return;
   }

@@ -1,7 +1,6 @@
 // What a run's results may depend on, apart from its commits.
-import { arch, cpus, release, totalmem, type } from 'node:os';
-import { formatBytes } from '../../core/format';
 import type { State } from '../../core/state';
+import { machineHere, readHosts } from '../../engine/hosts';
 import { git } from '../../git/git';
 import type { Fingerprint } from '../../git/links';
 import { listTree } from '../../git/objects';
@@ -28,17 +27,17 @@ export function linkedData(links: string[], { files }: Fingerprint): LinkedData[
   });
 }
 
-export async function environmentOf(repo: string, state: State, data: Fingerprint): Promise<Stated['environment']> {
+export async function environmentOf(
+  repo: string,
+  workspace: string,
+  state: State,
+  data: Fingerprint,
+): Promise<Stated['environment']> {
   const [gitVersion, tree] = await Promise.all([git(repo, ['version']), listTree(repo, state.base.commit)]);
   const files = tree.map(({ path }) => path).filter((path) => DEPENDENCY_FILE.test(path));
   return {
-    machine: {
-      system: `${type()} ${release()} ${arch()}`,
-      processor: `${cpus().length} × ${cpus()[0]?.model ?? 'unknown'}`,
-      memory: formatBytes(totalmem()),
-      node: `Node ${process.versions.node}`,
-      git: gitVersion.trim(),
-    },
+    machine: { ...machineHere(), git: gitVersion.trim() },
+    hosts: await readHosts(workspace),
     dependency_files: files.sort((a, b) => a.length - b.length).slice(0, MOST_DEPENDENCY_FILES),
     linked: linkedData(state.settings.runner.link, data),
   };

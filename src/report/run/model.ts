@@ -3,6 +3,7 @@ import * as z from 'zod';
 import type { Fact } from '../../core/facts';
 import { Values } from '../../core/settings';
 import { anchorOf, type Candidate, type State } from '../../core/state';
+import { Host } from '../../engine/hosts';
 import { conclusionOf } from '../../views/conclusion';
 import { ledgerOf } from '../../views/ledger';
 import { treeRow } from '../../views/tree';
@@ -33,13 +34,23 @@ export const Stated = z.object({
   environment: z.object({
     /** Where the report was written. */
     machine: z.record(text, text),
+    /** Each that the run was started or resumed on. */
+    hosts: z.array(Host).optional(),
     /** The baseline's files that name its dependencies. */
     dependency_files: z.array(text),
     linked: z.array(LinkedData),
   }),
   model_spend: z.object({ tokens: number, usd: number }),
   /** One for each of `lineage`. */
-  changes: z.array(z.object({ candidate_id: text, gate_warnings: z.array(text), diff: text })),
+  changes: z.array(
+    z.object({
+      candidate_id: text,
+      gate_warnings: z.array(text),
+      diff: text,
+      /** Of a ref that forked earlier: what its parent has gained since. */
+      lacks: text.optional(),
+    }),
+  ),
   curves: z.object({ candidate: Curves, baseline: Curves }),
   bundle: BundleNote,
 });

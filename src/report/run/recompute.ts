@@ -1,16 +1,31 @@
 // Folds a report's record, and has the core's own rules make each decision again from the trials before it.
 import { Comparison } from '../../core/evidence/comparison';
+import { CONFIRM_RULE } from '../../core/evidence/confirmation';
 import { outcomeOf } from '../../core/evidence/outcome';
 import { seedOf } from '../../core/evidence/seeds';
-import { verdictOf } from '../../core/evidence/verdict';
-import type { Draft, Fact, Payload } from '../../core/facts';
+import { VERDICT_RULE, verdictOf } from '../../core/evidence/verdict';
+import type { Draft, EventType, Fact, Payload } from '../../core/facts';
 import { fold } from '../../core/fold';
 import { measureBaseline } from '../../core/rules/baseline';
 import { conclude } from '../../core/rules/confirm';
 import { nextDraw } from '../../core/rules/dispatch';
+import { FROZEN_KEYS } from '../../core/settings';
 import { armOf, candidateOf, type State } from '../../core/state';
+import { canonical } from '../seal';
 import { differences } from './differences';
 import { finalistOf } from './lineage';
+
+/** The versions that this Reprise has. It cannot make again what another version decided. */
+const RULES: Partial<Record<EventType, string>> = {
+  verdict_recorded: VERDICT_RULE,
+  finalist_chosen: CONFIRM_RULE,
+  confirmation_looked: CONFIRM_RULE,
+  run_finished: CONFIRM_RULE,
+};
+
+function foreignRuleOf({ event_type, payload }: Fact): string | undefined {
+  return RULES[event_type] && 'rule' in payload && payload.rule !== RULES[event_type] ? payload.rule : undefined;
+}
 
 /** Seeds follow from the run's and are drawn in order, so none can have been picked, and no trial dropped. */
 function* trialProblems(state: State, subject: string, trial: Payload<'trial_reserved'>): Generator<string> {
@@ -50,10 +65,11 @@ function decisionFor(state: State, fact: Fact, comparison: Comparison): Draft['p
   }
 }
 
-/** The state has the recomputed decisions. It throws if the facts are no possible run. */
-export function recompute(record: Fact[]): { state: State; problems: string[] } {
+/** The state has the recomputed decisions, and those of `foreignRules` as recorded. It throws if the facts are no possible run. */
+export function recompute(record: Fact[]): { state: State; problems: string[]; foreignRules: string[] } {
   const state = fold(null, record[0] as Fact);
   const problems: string[] = [];
+  const foreignRules = new Set<string>();
   let comparison = new Comparison(state);
   for (let fact of record.slice(1)) {
     const { candidate_id: subject, event_type } = fact;
@@ -61,8 +77,19 @@ export function recompute(record: Fact[]): { state: State; problems: string[] } 
       problems.push(`The record has ${event_type} after the verdict.`);
     }
     if (fact.event_type === 'trial_reserved') problems.push(...trialProblems(state, subject, fact.payload));
+    if (fact.event_type === 'settings_changed') {
+      const { settings } = fact.payload;
+      const edited = FROZEN_KEYS.filter((key) => canonical(settings[key]) !== canonical(state.settings[key]));
+      problems.push(...edited.map((key) => `The record changes the settings under "${key}", which a run keeps.`));
+    }
     // A row of verdicts shares one estimate of the noise.
     if (event_type !== 'verdict_recorded') comparison = new Comparison(state);
+    const foreign = foreignRuleOf(fact);
+    if (foreign !== undefined) {
+      foreignRules.add(foreign);
+      fold(state, fact);
+      continue;
+    }
     const decided = decisionFor(state, fact, comparison);
     if (decided === null) problems.push(`The record has ${event_type} where its trials call for no such decision.`);
     const payload = decided ?? (event_type === 'run_finished' ? outcomeOf(state, finalistOf(state)) : undefined);
@@ -74,5 +101,5 @@ export function recompute(record: Fact[]): { state: State; problems: string[] } 
     }
     fold(state, fact);
   }
-  return { state, problems };
+  return { state, problems, foreignRules: [...foreignRules] };
 }

@@ -1,24 +1,30 @@
 // Checks a run's report against its own record and against the commits.
 import type { Config } from '../../config/config';
-import { type Fact, parseFact } from '../../core/facts';
+import { type Fact, PAYLOADS, parseFact } from '../../core/facts';
 import { counted } from '../../core/format';
-import type { State } from '../../core/state';
 import { earlierRuns } from '../../engine/runs';
 import { resolveRevisions } from '../../git/repository';
-import { messageOf } from '../../system/errors';
+import { messageOf, UsageError } from '../../system/errors';
 import { allHold, type Check, checkOf, type Findings, type ReadReport, type ReplayRequest } from '../check';
 import { BUNDLE_FILE, compareDiffs, ObjectId, portableDiff, withBundle } from '../commits';
 import { checkRenderings, parseReport, writerVersion } from '../files';
 import { runRenderings } from './build';
+import { checkCommand } from './command';
 import { differences } from './differences';
-import { deriveFrom, type RunModel, RunReport } from './model';
+import { type Derived, deriveFrom, type RunModel, RunReport } from './model';
 import { recompute } from './recompute';
 import { rerun } from './rerun';
 import { changedInputs } from './staleness';
 
 /** No id goes to git unless it is one. */
-function parseRecord(record: unknown[]): Fact[] {
+function parseRecord(record: unknown[], version: string): Fact[] {
   return record.map((value, i) => {
+    const kind = (value as Partial<Fact> | null)?.event_type;
+    if (typeof kind === 'string' && !Object.hasOwn(PAYLOADS, kind)) {
+      throw new UsageError(
+        `The report has a fact of the kind ${kind}, which needs a newer Reprise, such as ${version}.`,
+      );
+    }
     const fact = parseReport({ parse: parseFact }, value, `record.${i}`);
     const { payload } = fact;
     const revision = 'base' in payload ? payload.base : payload;
@@ -35,7 +41,7 @@ function checkCommits(repo: string, directory: string, model: RunModel): Promise
     ...measured.map(({ id, landed, commit }) => ({ id, commit: '', tree: '', ...landed, ran: commit })),
   ];
   return withBundle(repo, directory, bundle, async (scratch, ofBundle) => {
-    const [problems, warnings] = [[...ofBundle], []] as [string[], string[]];
+    const [problems, unchecked] = [[...ofBundle], []] as [string[], string[]];
     const revisions = await resolveRevisions(
       scratch,
       claims.map(({ commit }) => commit),
@@ -53,9 +59,9 @@ function checkCommits(repo: string, directory: string, model: RunModel): Promise
         );
       }
     }
-    const unchecked = claims.filter(({ commit }) => withheld.has(commit) && !found.has(commit)).length;
-    if (unchecked > 0)
-      warnings.push(`Not checked: ${counted(unchecked, 'commit')} left out of the bundle to keep a secret.`);
+    const absent = claims.filter(({ commit }) => withheld.has(commit) && !found.has(commit)).length;
+    if (absent > 0)
+      unchecked.push(`Not checked: ${counted(absent, 'commit')} said to hold a secret, and not in the bundle.`);
 
     let compared = 0;
     if (changes.length !== lineage.length)
@@ -65,25 +71,41 @@ function checkCommits(repo: string, directory: string, model: RunModel): Promise
       if (parent_commit !== previous)
         problems.push(`${id} is said to start from ${parent_commit}, not from ${previous}.`);
       if (!found.has(commit) || !found.has(previous)) {
-        (withheld.has(commit) ? warnings : problems).push(`The diff of ${id} could not be checked without its commit.`);
+        (withheld.has(commit) ? unchecked : problems).push(
+          `The diff of ${id} could not be checked without its commit.`,
+        );
         continue;
       }
-      const { difference, redacted } = compareDiffs(
-        changes[i]?.diff ?? '',
-        await portableDiff(scratch, previous, commit),
-      );
-      if (difference) problems.push(`The diff of ${id} was changed: ${difference}.`);
-      if (redacted > 0)
-        warnings.push(`The diff of ${id} hides part of ${counted(redacted, 'line')}. The commit has them whole.`);
+      const { diff = '', lacks = '' } = changes[i] ?? {};
+      const lacked = await portableDiff(scratch, commit, previous);
+      const diffs = [compareDiffs(diff, await portableDiff(scratch, previous, commit))];
+      if (lacks) diffs.push(compareDiffs(lacks, lacked));
+      else if (lacked)
+        unchecked.push(`${id} forked earlier, and the report does not show what it lacks of ${previous}.`);
+      for (const { difference, redacted } of diffs) {
+        if (difference) problems.push(`The diff of ${id} was changed: ${difference}.`);
+        if (redacted > 0) {
+          unchecked.push(
+            `The diff of ${id} hides part of ${counted(redacted, 'line')}. Read them in "git diff ${previous} ${commit}".`,
+          );
+        }
+      }
       compared++;
     }
-    return checkOf(
-      'commits',
-      problems,
-      `The report agrees with ${counted(found.size, 'commit')} and ${counted(compared, 'diff')}.`,
-      warnings,
-    );
+    const passed = `The report agrees with ${counted(found.size, 'commit')} and ${counted(compared, 'diff')}.`;
+    return checkOf('commits', problems, passed, [], unchecked);
   });
+}
+
+function checkNumbers(report: ReadReport['report'], { trials, ...summaries }: Derived): Check {
+  const known = { ...RunReport.shape, trials, ...summaries };
+  const unknown = new Set(Object.keys(report).filter((key) => !Object.hasOwn(known, key)));
+  // The trials come first: a changed one is the cause, and the rest are its effects.
+  const problems = Object.entries({ trials, ...summaries }).flatMap(([key, part]) => [
+    ...differences(key, report[key], part, unknown),
+  ]);
+  const unchecked = Array.from(unknown, (place) => `Not checked: ${place}, which this Reprise does not know.`);
+  return checkOf('numbers', problems, 'The trials, means and intervals follow from the record.', [], unchecked);
 }
 
 async function checkStaleness(repo: string, config: Config | undefined, model: RunModel): Promise<Check[]> {
@@ -98,16 +120,21 @@ async function checkStaleness(repo: string, config: Config | undefined, model: R
   return reasons.size > 0 ? [{ name: 'stale', result: 'warn', details: [...reasons] }] : [];
 }
 
-function verdictText({ outcome, spend }: State): string {
+function checkVerdict({ state, problems, foreignRules }: ReturnType<typeof recompute>, version: string): Check {
+  if (foreignRules.length > 0) {
+    const unchecked = `Not checked: what ${foreignRules.join(' and ')} decided, since this Reprise has other rules. Replay it with the one that made the run; ${version} wrote the report.`;
+    return checkOf('verdict', problems, "The trials' seeds follow from the run's.", [], [unchecked]);
+  }
+  const { outcome, spend } = state;
   const verdict = outcome
     ? [outcome.verdict, outcome.reason ?? []].flat().join(', ')
     : 'none yet, since the run is not finished';
-  return `Recomputed from ${counted(spend.trials, 'trial')}: ${verdict}.`;
+  return checkOf('verdict', problems, `Recomputed from ${counted(spend.trials, 'trial')}: ${verdict}.`);
 }
 
 export async function replayRun({ directory, report }: ReadReport, request: ReplayRequest): Promise<Findings> {
   const { record: unread, ...stated } = parseReport(RunReport, report);
-  const record = parseRecord(unread);
+  const record = parseRecord(unread, stated.version);
   let recomputed: ReturnType<typeof recompute>;
   try {
     recomputed = recompute(record);
@@ -117,16 +144,13 @@ export async function replayRun({ directory, report }: ReadReport, request: Repl
       checks: [checkOf('verdict', [`The record is that of no possible run. ${messageOf(error)}`], '')],
     };
   }
-  const { state, problems } = recomputed;
+  const { state, foreignRules } = recomputed;
   const derived = deriveFrom(state, record, stated.model_spend);
   const model = { ...stated, ...derived, state };
-  // The trials come first: a changed one is the cause, and the rest are its effects.
-  const { trials, ...summaries } = derived;
-  const compare = (parts: object) =>
-    Object.entries(parts).flatMap(([key, part]) => [...differences(key, report[key], part)]);
   const checks = [
-    checkOf('numbers', compare({ trials, ...summaries }), 'Every trial, mean and interval follows from the record.'),
-    checkOf('verdict', problems, verdictText(state)),
+    checkNumbers(report, derived),
+    checkVerdict(recomputed, stated.version),
+    ...checkCommand(request.config, state),
     await checkCommits(request.repo, directory, model),
   ];
   if (allHold(checks))
@@ -134,7 +158,7 @@ export async function replayRun({ directory, report }: ReadReport, request: Repl
       await checkRenderings(directory, await runRenderings(model), stated.version === (await writerVersion())),
     );
   checks.push(...(await checkStaleness(request.repo, request.config, model)));
-  const verdict = state.outcome?.verdict ?? null;
+  const verdict = foreignRules.length > 0 ? null : (state.outcome?.verdict ?? null);
   if (!request.rerun || !allHold(checks)) return { verdict, checks };
   const { check, outcome } = await rerun(request.repo, directory, model, request.rerun);
   return { verdict, checks: [...checks, check], rerun: outcome };

@@ -238,6 +238,7 @@ export async function rerun(
   const warnings = environment.linked
     .filter(({ path, sha256 }) => here.find((link) => link.path === path)?.sha256 !== sha256)
     .map(({ path }) => `The files under ${path} are not those that the run had.`);
+  if (request.command) warnings.push("It ran your command, and not the report's.");
   const state = beforeConfirmation(reported, settings);
   const failure = await train(repo, state, settings, request);
   const { outcome } = state;

@@ -60,6 +60,10 @@ describe("a report's redaction", () => {
 });
 
 describe('comparing diffs', () => {
+  it('takes a masked home directory as seen', () => {
+    assert.deepEqual(compareDiffs('+a = "[home]/data"\n', '+a = "/home/ada/data"\n'), { redacted: 0 });
+  });
+
   it('lets a mark stand for part of its own line, and for no more', () => {
     assert.deepEqual(compareDiffs('+a = "[redacted]"\n', '+a = "xyz"\n'), { redacted: 1 });
     for (const real of ['+b = "xyz"\n', '+a = "x"\n+evil = "y"\n', '+a = "\n'])

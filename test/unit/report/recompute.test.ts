@@ -66,6 +66,47 @@ describe("a report's record", () => {
     assert.deepEqual([state.outcome.verdict, problems], ['confirmed', []]);
   });
 
+  it('does so at any moment of a run that is steered, repaired and beset by faults', () => {
+    for (let seed = 1; seed <= 25; seed++) {
+      const pick = (items, ...parts) => items[Math.floor(Math.abs(noise(seed, ...parts)) * 1e6) % items.length];
+      const rarely = (...parts) => noise(seed, ...parts) > 1.5;
+      let checks = 0;
+      const world = {
+        outcome: ({ submission_id: id }) =>
+          rarely(id) ? pick([LOST, FAILED, { ...FAILED, error_class: 'oom' }], id) : undefined,
+        failedChecks: ({ id, attempt }) => (rarely(id, attempt) ? ['syntax'] : []),
+        changedLinks: () => (rarely('links', ++checks) ? ['x'] : []),
+        liveRejection: ({ subject, submission_id: id }) =>
+          subject !== '_baseline' && noise(seed, id, 'live') > 2 ? { reason: 'regression', detail: '' } : undefined,
+      };
+      const settings = {
+        ...rounds(3),
+        runner: { link: ['data'] },
+        budget: { max_trials: pick([0, 20, 40], 'budget'), on_limit: pick(['pause', 'finish'], 'limit') },
+        executor: pick([{ slots: 1 }, { slots: 4 }, SCREEN.executor], 'executor'),
+      };
+      const run = search({ ...GAINS, d: 9 }, settings, world, { seed });
+      for (let step = 0; step < 60 && !run.state.outcome; step++) {
+        const until = run.facts.length + pick([3, 10, 30], step, 'facts');
+        run.run(() => run.facts.length >= until);
+        const candidate_id = pick([...run.state.candidates.keys(), 'none'], step, 'whom');
+        const requires_approval = rarely(step, 'held');
+        const intents = [
+          ...['resume', 'resume', 'resume', 'pause', step > 8 ? 'finish' : 'resume'].map((kind) => ({ kind })),
+          { kind: 'grant', additional_trials: 5 },
+          { kind: 'cancel', candidate_id },
+          { kind: 'anchor', candidate_id },
+          { kind: 'proposal', hypothesis: `p${step}` },
+        ];
+        run.place({ ...pick(intents, step), requires_approval });
+        for (const target of [...run.state.held.keys()]) run.place({ kind: 'approval', target, decision: 'approve' });
+        const { state, problems } = recompute(recorded(run));
+        assert.deepEqual(problems, [], `seed ${seed}`);
+        assert.deepEqual([conclusionOf(state), treeOf(state)], [conclusionOf(run.state), treeOf(run.state)]);
+      }
+    }
+  });
+
   it('counts no screening trial', () => {
     const record = recorded(search(GAINS, SCREEN).run());
     const { trials } = deriveFrom(stateOf(record), record, { tokens: 0, usd: 0 });

@@ -1,0 +1,79 @@
+// The machines that a run ran on. Noted at each start, since a report may be written elsewhere, or after an upgrade.
+import { readFile } from 'node:fs/promises';
+import { arch, cpus, release, totalmem, type } from 'node:os';
+import { join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
+import type { Config } from '../config/config';
+import { formatBytes } from '../core/format';
+import type { State } from '../core/state';
+import { isPython, programIndex, programOf } from '../doctor/command';
+import { inheritedEnv } from '../executors/launch';
+import { ifExists } from '../system/errors';
+import { writeAtomic } from '../system/files';
+import { repositoryOf } from './basis';
+
+const HOSTS_FILE = 'hosts.json';
+const LONGEST_MS = 20_000;
+const MARK = 'REPRISE_PACKAGE ';
+// The working copy leaves the path first, so that none of its files is imported.
+const PACKAGES = `import sys
+sys.path[:] = filter(None, sys.path)
+print("${MARK}python==" + sys.version.split()[0])
+from importlib.metadata import distributions
+found = {}
+for each in distributions():
+    about = each.metadata
+    found.setdefault(str(about["Name"]).lower(), about["Version"])
+for name in sorted(found): print("${MARK}%s==%s" % (name, found[name]))`;
+
+export const Host = z.object({
+  machine: z.record(z.string(), z.string()),
+  gpus: z.array(z.string()),
+  /** Python itself first. Empty unless the command starts a Python on this machine. */
+  packages: z.array(z.string()),
+});
+export type Host = z.infer<typeof Host>;
+
+export function machineHere(): Host['machine'] {
+  return {
+    system: `${type()} ${release()} ${arch()}`,
+    processor: `${cpus().length} × ${cpus()[0]?.model ?? 'unknown'}`,
+    memory: formatBytes(totalmem()),
+    node: `Node ${process.versions.node}`,
+  };
+}
+
+export async function readHosts(workspace: string): Promise<Host[]> {
+  return z.array(Host).parse(JSON.parse((await ifExists(readFile(join(workspace, HOSTS_FILE), 'utf8'))) ?? '[]'));
+}
+
+async function hostHere(repo: string, { executor }: State['settings']): Promise<Host> {
+  const { execa } = await import('execa');
+  const env = { ...inheritedEnv(executor), ...executor.env };
+  const linesOf = async ([program = '', ...args]: string[]) => {
+    const cwd = resolve(repo, executor.cwd);
+    const options = { cwd, env, extendEnv: false, stdin: 'ignore', timeout: LONGEST_MS, reject: false } as const;
+    const { failed, stdout } = await execa(program, args, options);
+    return failed ? [] : stdout.split(/\r?\n/).filter(Boolean);
+  };
+  const { command, kind } = executor;
+  const python = command.slice(0, programIndex(command) + 1);
+  const [gpus, printed] = await Promise.all([
+    kind === 'local' ? linesOf(['nvidia-smi', '--query-gpu=name,driver_version', '--format=csv,noheader']) : [],
+    kind === 'local' && isPython(programOf(command)) ? linesOf([...python, '-c', PACKAGES]) : [],
+  ]);
+  const packages = printed.flatMap((line) => (line.startsWith(MARK) ? line.slice(MARK.length) : []));
+  return { machine: machineHere(), gpus, packages };
+}
+
+/** Call it while holding the workspace, before the engine runs. */
+export async function noteHost(workspace: string, config: Config, state: State): Promise<void> {
+  if (state.outcome) return;
+  const repo = await repositoryOf(workspace, config, state.settings);
+  const [earlier, host] = await Promise.all([readHosts(workspace), hostHere(repo, state.settings)]);
+  // Until a job has succeeded, no result comes from an earlier one.
+  const kept = state.baseline.frozen || state.baseline.results.race.length > 0 ? earlier : [];
+  if (kept.some((known) => isDeepStrictEqual(known, host))) return;
+  await writeAtomic(join(workspace, HOSTS_FILE), JSON.stringify([...kept, host]));
+}
