@@ -17,6 +17,7 @@ import { ifExists, UsageError } from '../system/errors';
 import { type Context, createContext } from './context';
 import { EffectRunner } from './effectRunner';
 import { takeUpConfig } from './footing';
+import { noteHost } from './hosts';
 import { Housekeeping } from './housekeeping';
 import { Inbox } from './inbox';
 import { pendingDirectory } from './intentFiles';
@@ -155,6 +156,7 @@ export class Engine implements RunSource {
       const config = this.context.config.derive?.(loaded) ?? loaded;
       const repo = await takeUpConfig(this.writer, config);
       this.context = await createContext(this.workspace, repo, config, this.state.settings, this.supervisor, this.host);
+      await noteHost(this.workspace, config, this.state);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       this.record(

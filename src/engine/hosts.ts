@@ -1,4 +1,4 @@
-// The machines that a run ran on. Noted at each start, since a report may be written elsewhere, or after an upgrade.
+// The machines that a run ran on. Noted at each start and resume, since a report may be written elsewhere, or after an upgrade.
 import { readFile } from 'node:fs/promises';
 import { arch, cpus, release, totalmem, type } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -67,7 +67,7 @@ async function hostHere(repo: string, { executor }: State['settings']): Promise<
   return { machine: machineHere(), gpus, packages };
 }
 
-/** Call it while holding the workspace, before the engine runs. */
+/** Call it while holding the workspace. */
 export async function noteHost(workspace: string, config: Config, state: State): Promise<void> {
   if (state.outcome) return;
   const repo = await repositoryOf(workspace, config, state.settings);

@@ -237,6 +237,14 @@ describe('report and replay', () => {
       }
     });
 
+    it('is not written where the commits are missing', async () => {
+      const other = freshClone(lab.repo);
+      writeFiles(other, { 'reprise.json': read(lab.repo, 'reprise.json') });
+      const { code, stderr } = await reprise(other, 'report', '--workspace', lab.workspace, '--out', scratch());
+      assert.equal(code, 2);
+      assert.match(stderr, /lacks \w{40}, the commit of r1-/);
+    });
+
     it("replaces nobody's file", async () => {
       const directory = scratch();
       writeFiles(directory, { 'report.md': 'My thesis' });

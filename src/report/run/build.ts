@@ -3,6 +3,7 @@ import type { Config } from '../../config/config';
 import { BASELINE, type Fact, parseFact } from '../../core/facts';
 import type { State } from '../../core/state';
 import { changedLinks } from '../../git/links';
+import { resolveRevisions } from '../../git/repository';
 import { withScratchRepository } from '../../git/scratch';
 import { UsageError } from '../../system/errors';
 import { curvesOf } from '../../views/curves';
@@ -80,6 +81,16 @@ export async function runRenderings(model: RunModel): Promise<Renderings> {
 
 export async function buildReport(run: Run, redaction: Redaction) {
   const { repo, workspace, config } = run;
+  const commits = measuredCommits(run);
+  const present = await resolveRevisions(
+    repo,
+    commits.map(([, commit]) => commit),
+  );
+  const [name, commit] = commits.find((_, i) => !present[i]) ?? [];
+  if (commit)
+    throw new UsageError(
+      `${repo} lacks ${commit}, the commit of ${name}. Write the report in the repository that the run was made in.`,
+    );
   const data = await fingerprintOf(workspace, run.state);
   const [stale, [changedFile], environment, changes, curves, bundle] = await Promise.all([
     changedInputs(repo, config, run.state),
@@ -87,7 +98,7 @@ export async function buildReport(run: Run, redaction: Redaction) {
     environmentOf(repo, workspace, run.state, data),
     changesOf(run),
     finishedCurves(run),
-    createBundle(repo, run.state.base.commit, measuredCommits(run), redaction.secrets),
+    createBundle(repo, run.state.base.commit, commits, redaction.secrets),
   ]);
   if (changedFile) stale.push(`Linked data has changed since the run, such as ${changedFile}.`);
   const model_spend = { tokens: run.state.spend.tokens, usd: run.state.spend.usd };
