@@ -1,8 +1,11 @@
 // Makes docs/images from the demo, in a real workbench. Needs REPRISE_CODE_SERVER.
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { createDemo } from '../src/operations/demo';
+import { callTool } from '../src/tools/table';
 import { startCodeServer, VSIX } from '../test/editor/support/codeServer';
 import { Workbench } from '../test/editor/support/workbench';
+import { scratch } from '../test/support/repository';
 
 const images = join(__dirname, '..', 'docs', 'images');
 
@@ -26,6 +29,19 @@ async function main(): Promise<void> {
     await ui.setTheme('light');
     await page.getByText('Activating Extensions').waitFor({ state: 'hidden' });
     await ui.screenshot(join(images, 'candidate.png'));
+
+    const cwd = join(scratch(), 'study');
+    await createDemo(cwd);
+    const input = { reason: 'You asked whether a deeper model would do better.', idempotency_key: 'start' };
+    await callTool('reprise_start', input, { place: { cwd }, role: 'operator', via: 'mcp', client: 'claude-code' });
+    await page.goto(`${url}?${new URLSearchParams({ folder: cwd })}`);
+    await ui.status.click();
+    await ui.dashboard.getByRole('article').waitFor();
+    await ui.clearNotifications();
+    await ui.icon.click();
+    await ui.sidebar.getByText('An agent asks').waitFor();
+    await page.setViewportSize({ width: 1360, height: 620 });
+    await ui.screenshot(join(images, 'request.png'));
   } finally {
     await stop();
   }

@@ -40,10 +40,17 @@ export function ActionButton({ action, id, primary }: Props): VNode | null {
 }
 
 /** Not shown by a read-only host. */
-export function AnswerButton({ label, answer }: { label: string; answer: Answer }): VNode | null {
+export function AnswerButton({
+  answer,
+  ...button
+}: {
+  label: string;
+  answer: Answer;
+  disabled?: boolean;
+}): VNode | null {
   const { source, state } = useHost();
   if (state.actions.length === 0) return null;
-  return <Button label={label} primary={answer.decision === 'approve'} onClick={() => source.answer(answer)} />;
+  return <Button {...button} primary={answer.decision === 'approve'} onClick={() => source.answer(answer)} />;
 }
 
 /** Shown only by a read-only host. */

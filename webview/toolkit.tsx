@@ -4,10 +4,19 @@ import { type ComponentChild, h } from 'preact';
 
 provideVSCodeDesignSystem().register(vsCodeButton(), vsCodeProgressRing());
 
-export function Button(props: { label: string; primary?: boolean; onClick: () => void }): ComponentChild {
+export function Button(props: {
+  label: string;
+  primary?: boolean;
+  disabled?: boolean;
+  onClick: () => void;
+}): ComponentChild {
   return h(
     'vscode-button',
-    { appearance: props.primary ? 'primary' : 'secondary', onClick: props.onClick },
+    {
+      appearance: props.primary ? 'primary' : 'secondary',
+      disabled: props.disabled,
+      onClick: props.disabled ? undefined : props.onClick,
+    },
     props.label,
   );
 }

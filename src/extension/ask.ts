@@ -10,12 +10,20 @@ export interface Choice<T> {
   label: string;
   description?: string;
   detail?: string;
+  /** In `pickSome`, it is ticked at first. */
+  picked?: boolean;
 }
 
 const PICKING = { matchOnDescription: true, matchOnDetail: true, ignoreFocusOut: true };
 
-function itemOf<T>({ value, label, description = '', detail = '' }: Choice<T>) {
-  return { value, label: withoutIcons(label), description: withoutIcons(description), detail: withoutIcons(detail) };
+function itemOf<T>({ value, label, description = '', detail = '', picked }: Choice<T>) {
+  return {
+    value,
+    picked,
+    label: withoutIcons(label),
+    description: withoutIcons(description),
+    detail: withoutIcons(detail),
+  };
 }
 
 function given<T>(answer: T | undefined): T {

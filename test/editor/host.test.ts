@@ -1,4 +1,4 @@
-// Runs host/suite.ts inside a real extension host.
+// Runs the suites of host/ inside a real extension host.
 import { join, resolve } from 'node:path';
 import { runTests } from '@vscode/test-electron';
 import { build } from 'esbuild';
@@ -9,10 +9,10 @@ import { createProject } from './support/project';
 const root = resolve(__dirname, '..', '..');
 
 describe(`in the extension host of ${CODE_SERVER ? 'code-server' : 'desktop VS Code'}`, () => {
-  it('passes its suite', async () => {
+  it('passes its suites', async () => {
     const outdir = join(root, 'out', 'host');
     await build({
-      entryPoints: [join(__dirname, 'host', 'index.ts'), join(__dirname, 'host', 'suite.ts')],
+      entryPoints: ['index.ts', 'suite.ts', 'agents.ts'].map((name) => join(__dirname, 'host', name)),
       outdir,
       bundle: true,
       platform: 'node',

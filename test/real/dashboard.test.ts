@@ -4,10 +4,13 @@ import { join } from 'node:path';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import which from 'which';
+import { openWriter } from '../../src/store/writer';
 import { dump, eventually, reprise, startReprise } from '../support/cli';
+import { scratch } from '../support/repository';
+import { queuedRun } from '../unit/views/queuedRun';
 import { createHostileLab, MARKUP } from './dashboard/lab';
 
-const PAGES = ['Overview', 'Race', 'Lineage', 'Rounds', 'Candidate', 'Call audit'];
+const PAGES = ['Overview', 'Race', 'Lineage', 'Rounds', 'Candidate', 'Requests', 'Call audit'];
 const WIDE = { width: 1200, height: 800 };
 const NARROW = { width: 420, height: 800 };
 /** A directory to leave a picture of every page in. */
@@ -115,9 +118,12 @@ describe('the dashboard in a browser', function () {
     await status('Paused');
     const notes = page.getByRole('note').filter({ hasText: MARKUP });
     const [{ id }] = (await dump(lab.repo, '--overview')).decisions;
-    assert.deepEqual(await notes.locator('code').allInnerTexts(), [
-      'reprise intents place resume',
-      `reprise intents place approval --target ${id} --decision approve`,
+    assert.equal(await notes.locator('code').innerText(), 'reprise intents place resume');
+    const card = page.getByRole('article', { name: 'A proposal' }).filter({ hasText: MARKUP });
+    await card.waitFor();
+    assert.deepEqual(await card.locator('code').allInnerTexts(), [
+      `reprise intents approve ${id}`,
+      `reprise intents refuse ${id}`,
     ]);
     await inspectEveryPage('paused');
   });
@@ -129,7 +135,8 @@ describe('the dashboard in a browser', function () {
       window.acted = [];
       const run = { workspace: 'w', name: 'Lab', attended: true };
       const actions = ['resume', 'finish', 'approve', 'cancel', 'showDiff', 'showLog'];
-      async function postMessage({ type, id, query, action }) {
+      async function postMessage({ type, id, query, action, answer }) {
+        if (type === 'answer') acted.push([answer.decision, answer.id]);
         if (type === 'action') acted.push([action, id]);
         if (type === 'ready') window.postMessage({ type: 'changed', state: { run, actions } });
         if (type !== 'query') return;
@@ -139,7 +146,7 @@ describe('the dashboard in a browser', function () {
       window.acquireVsCodeApi = () => ({ postMessage, getState() {}, setState() {} });`);
     await editor.goto(url);
     await button('Resume', editor).click();
-    await button('Approve or Refuse', editor).click();
+    await button('Approve', editor).click();
     assert.equal(await editor.locator('code').count(), 0);
     if (SHOTS) await editor.screenshot({ path: join(SHOTS, 'paused-overview-buttons.png') });
     await editor.evaluate(() => window.postMessage({ type: 'navigate', page: 'candidate', id: 'r1-deeper' }));
@@ -240,10 +247,36 @@ describe('the dashboard in a browser', function () {
     await chinese.goto(url);
     await chinese.getByRole('heading', { name: 'r2-wider 在 val_acc 上优于基线。' }).waitFor();
     assert.equal(await chinese.locator('html').getAttribute('lang'), 'zh-cn');
-    for (const name of ['竞赛', '谱系', '轮次', '候选', '调用审计', '概览']) await open(name, chinese);
+    for (const name of ['竞赛', '谱系', '轮次', '候选', '请求', '调用审计', '概览']) await open(name, chinese);
     await region('迄今最佳', chinese).waitFor();
     if (SHOTS) await chinese.screenshot({ path: join(SHOTS, 'finished-overview-chinese.png'), fullPage: true });
     await chinese.close();
+  });
+
+  it("shows a cluster's queue and outage, and proxy jobs as such", async () => {
+    const { run, jobs } = queuedRun(MARKUP);
+    const workspace = scratch();
+    const writer = await openWriter(workspace);
+    const other = startReprise(workspace, ['serve', '--workspace', workspace]);
+    try {
+      writer.record(run.facts, Date.now());
+      await writer.commit();
+      await page.goto((await eventually(() => other.output.stderr.match(/http:\S+(?=\n)/)))[0]);
+      const activity = page.getByRole('list', { name: 'Running now' });
+      await activity.getByText(`2 queued · ${MARKUP}`).waitFor();
+      assert.equal(await activity.getByText('Proxy job').count(), 2);
+      await page.getByRole('note').filter({ hasText: 'Connection refused.' }).waitFor();
+      await region('Screening proxy').getByText('Not trusted yet').waitFor();
+      await inspect('queued-overview');
+      await open('Lineage');
+      await page.getByRole('button', { name: new RegExp(`^${jobs[0].subject}.*Queued`) }).waitFor();
+      await inspect('queued-lineage');
+    } finally {
+      await page.goto(`${url}#page=candidate&id=r1-cheaper`);
+      await page.getByRole('heading', { name: 'r1-cheaper' }).waitFor();
+      other.child.kill();
+      await Promise.all([other.ended, writer.close()]);
+    }
   });
 
   it('says so when the server has gone, and keeps what it showed', async () => {

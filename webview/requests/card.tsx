@@ -2,11 +2,14 @@
 import './style.css';
 import * as l10n from '@vscode/l10n';
 import { Fragment, type VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
 import { commandText, visible } from '../../src/report/document';
 import type { RequestCard, StartDetails } from '../../src/views/contract';
 import { AnswerButton, Command } from '../actions';
 import { Marked, Scroller } from '../parts';
 import { deadlineText, requesterText, requestState, requestTitle, reviewText } from '../wording/request';
+
+const SETTLE_MS = 1000;
 
 type Line = [label: string, text: string | null | false, isCode?: boolean];
 
@@ -34,7 +37,18 @@ function linesOf(card: RequestCard): Line[] {
   ];
 }
 
-export function Card({ card }: { card: RequestCard }): VNode {
+/** False just after the card has come or moved: a click that was aimed at another card must not approve this one. */
+function useSettled(place: number): boolean {
+  const [settledAt, settle] = useState<number>();
+  useEffect(() => {
+    const timer = setTimeout(() => settle(place), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [place]);
+  return settledAt === place;
+}
+
+export function Card({ card, place }: { card: RequestCard; place: number }): VNode {
+  const isSettled = useSettled(place);
   const { id, status, choices, start } = card;
   const title = requestTitle(card.kind);
   const labels =
@@ -70,7 +84,11 @@ export function Card({ card }: { card: RequestCard }): VNode {
       <div class="buttons">
         {choices.map((decision) => (
           <Fragment key={decision}>
-            <AnswerButton label={labels[decision]} answer={{ decision, id }} />
+            <AnswerButton
+              label={labels[decision]}
+              answer={{ decision, id }}
+              disabled={decision === 'approve' && !isSettled}
+            />
             <Command text={`intents ${decision} ${id}`} />
           </Fragment>
         ))}

@@ -25,8 +25,8 @@ export function RequestsPage(): VNode {
           {total_answered > 0 && (
             <Section title={l10n.t('Answered')}>
               <div class="requests">
-                {answered.map((card) => (
-                  <Card key={card.id} card={card} />
+                {answered.map((card, place) => (
+                  <Card key={card.id} card={card} place={place} />
                 ))}
               </div>
               <Pager page={page} total={total_answered} turnTo={turnTo} />
@@ -53,8 +53,8 @@ function Waiting({ held, reviewer }: Pick<Requests, 'held' | 'reviewer'>): VNode
           <Command text="intents reset-reviewer" />
         </Callout>
       )}
-      {held.slice(0, PER_PAGE).map((card) => (
-        <Card key={card.id} card={card} />
+      {held.slice(0, PER_PAGE).map((card, place) => (
+        <Card key={card.id} card={card} place={place} />
       ))}
       {held.length > PER_PAGE && (
         <Callout tone="warning" text={l10n.t('Further decisions that wait: {0}.', held.length - PER_PAGE)} />

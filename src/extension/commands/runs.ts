@@ -3,7 +3,6 @@ import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { locateConfig } from '../../config/locate';
 import { requireFreeBranch } from '../../git/branches';
-import { git } from '../../git/git';
 import { currentWorkspace, requireConfig } from '../../operations/workspace';
 import { messageOf, UsageError } from '../../system/errors';
 import { input, notify, pick, pickSome } from '../ask';
@@ -11,6 +10,7 @@ import type { Dashboard } from '../dashboard';
 import { pickProject } from '../projects';
 import type { Session } from '../session';
 import { present } from '../text';
+import { otherBranches } from './branches';
 
 export function runCommands(session: Session, dashboard: Dashboard) {
   async function launch(title: string, start: () => Promise<void>): Promise<void> {
@@ -76,26 +76,12 @@ export function runCommands(session: Session, dashboard: Dashboard) {
   };
 }
 
-/** Branches that differ from the base, the last committed to first. */
 async function pickBranches(cwd: string): Promise<string[]> {
   const { baseOf, repositoryOf } = await import('../../engine/basis');
   const config = await requireConfig({ cwd });
   const { base_ref } = config.settings.runner;
   const repo = await repositoryOf(await currentWorkspace({ cwd }), config, config.settings);
-  const [base, listing] = await Promise.all([
-    baseOf(repo, config.settings),
-    git(repo, [
-      'for-each-ref',
-      '--sort=-committerdate',
-      '--format=%(objectname)%00%(symref)%00%(refname:short)%00%(subject)',
-      'refs/heads',
-      'refs/remotes',
-    ]),
-  ]);
-  const choices = listing.split('\n').flatMap((line) => {
-    const [commit, symbolic, name, description] = line.split('\0');
-    return name && !symbolic && commit !== base.commit ? [{ value: name, label: name, description }] : [];
-  });
+  const choices = await otherBranches(repo, (await baseOf(repo, config.settings)).commit);
   if (choices.length === 0) throw new UsageError(vscode.l10n.t('No branch differs from {0}.', base_ref));
   return pickSome(vscode.l10n.t('Race which branches against {0}?', base_ref), choices);
 }

@@ -4,13 +4,12 @@ import type { Host } from '../../agents/host';
 import { repositoryRoot } from '../../git/repository';
 import { type SetUpResult, setUp } from '../../operations/setUp';
 import { type Dialog, type Finding, SetUpCanceled } from '../../setup/dialog';
-import { messageOf } from '../../system/errors';
 import { Dismissed, input, notify, pick } from '../ask';
 import { pickFolder } from '../projects';
 import { present } from '../text';
 import { inEnvironment } from './python';
 import { findingText, optionText, questionText, warningText } from './wording';
-import { wordsOf } from './words';
+import { complaintAbout, wordsOf } from './words';
 
 const LAST_COMMAND = 'setUpCommand';
 
@@ -54,15 +53,6 @@ export async function setUpRepository(memory: vscode.Memento, output: vscode.Out
   });
   await vscode.window.showTextDocument(vscode.Uri.file(result.file));
   offerNextStep(cwd, result, findings);
-}
-
-function complaintAbout(typed: string): string | undefined {
-  try {
-    wordsOf(typed);
-    return undefined;
-  } catch (error) {
-    return messageOf(error);
-  }
 }
 
 function offerNextStep(cwd: string, { primary, agent }: SetUpResult, findings: Finding[]): void {

@@ -2,7 +2,7 @@
 import { homedir } from 'node:os';
 import * as l10n from '@vscode/l10n';
 import { parse } from 'shell-quote';
-import { UsageError } from '../../system/errors';
+import { messageOf, UsageError } from '../../system/errors';
 import { isSecretName } from '../../system/secrets';
 
 export function wordsOf(command: string, env = process.env): string[] {
@@ -19,4 +19,13 @@ export function wordsOf(command: string, env = process.env): string[] {
     const special = 'comment' in word ? '#' : word.op === 'glob' ? word.pattern : word.op;
     throw new UsageError(l10n.t('No shell runs the command. Quote {0}, or put the command in a script.', special));
   });
+}
+
+export function complaintAbout(command: string): string | undefined {
+  try {
+    wordsOf(command);
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
 }

@@ -1,0 +1,147 @@
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { openReader } from '../../src/store/reader';
+import { callTool } from '../../src/tools/table';
+import { commitFiles, gitIn, writeFiles } from '../support/repository';
+import { createProject, holdTrials, MARKUP } from './support/project';
+import { story } from './support/story';
+import { until } from './support/until';
+
+const TEST = `
+import unittest
+from half import half
+class Half(unittest.TestCase):
+    def test_odd(self):
+        self.assertEqual(half(3), 1.5)
+`;
+
+story("answering an agent's requests, and making evidence", {}, (stage) => {
+  let project: string;
+  let config: object;
+  let release: () => void;
+  const state = async () => (await openReader(join(project, '.reprise', 'runs', '1'))).state;
+  const card = (name) => stage.ui.dashboard.getByRole('article', { name }).first();
+  const press = (name, label) => card(name).getByRole('button', { name: label, exact: true }).click();
+  async function ask(name, fields) {
+    const caller = { place: { cwd: project }, role: 'operator', via: 'mcp', client: 'an-agent' } as const;
+    const { text, isError } = await callTool(name, { reason: MARKUP, ...fields }, caller);
+    assert.equal(isError, false, text);
+    return JSON.parse(text).data;
+  }
+
+  before(async () => {
+    const allow = `console.log('{"verdict": "allow", "reason": "It is small."}')`;
+    const reviewer = { model: { kind: 'command', command: ['{node}', '-e', allow] }, allow: { grant: { trials: 5 } } };
+    project = createProject({ budget: { max_trials: 100 }, approvals: { reviewer } });
+    config = JSON.parse(readFileSync(join(project, 'reprise.json'), 'utf8'));
+    rmSync(join(project, 'reprise.json'));
+    commitFiles(project, { 'half.py': 'def half(n):\n    return n // 2\n' });
+    await stage.ui.page.goto(`${stage.server.url}?${new URLSearchParams({ folder: project })}`);
+    await stage.ui.icon.click();
+    await stage.ui.widenSidebar();
+  });
+
+  it("shows a request to start before there is a run or a config, with the agent's text as text", async () => {
+    const { ui } = stage;
+    await ask('reprise_start', { config, idempotency_key: 'start' });
+    await ui.status.getByText('Decisions waiting: 1').waitFor();
+    await ui.sidebar.getByText('An agent asks to start a run.').waitFor();
+    const notification = await ui.notification('A request to start a run waits for your approval.');
+    await notification.getByRole('button', { name: 'Show the Request' }).click();
+    for (const text of [
+      MARKUP,
+      'an-agent, as operator, through mcp',
+      'train.mjs {seed}',
+      'The agent wrote the config.',
+    ])
+      await card('A request to start a run').getByText(text).first().waitFor();
+    assert.equal(await ui.dashboard.locator('img, a').count(), 0);
+    await ui.capture('start');
+    assert.equal(existsSync(join(project, 'reprise.json')), false);
+    release = holdTrials(project);
+    await press('A request to start a run', 'Approve');
+    await ui.status.getByText('Measuring the baseline').waitFor();
+  });
+
+  it('does not take a reload for the approval of a later edit', async () => {
+    const { ui } = stage;
+    writeFiles(project, { 'reprise.json': JSON.stringify({ ...config, budget: { max_trials: 9999 } }) });
+    await ui.reload();
+    await ui.notification('The config or the commit has changed since the run began.');
+    assert.equal((await state()).settings.budget.max_trials, 100);
+    writeFiles(project, { 'reprise.json': JSON.stringify(config) });
+    await ui.clearNotifications();
+    await ui.command('Reprise: Resume');
+    await ui.status.getByText('Measuring the baseline').waitFor();
+  });
+
+  it('takes back what the reviewer allowed', async () => {
+    await ask('reprise_grant', { additional_trials: 5, idempotency_key: 'small' });
+    await card('A request for more budget').getByText('Allowed: It is small.').waitFor();
+    await press('A request for more budget', 'Take Back');
+    await stage.ui.type('Why do you refuse?', '');
+    await until(async () => assert.equal((await state()).granted.trials, 0));
+  });
+
+  it('refuses from the palette, and tells the agent why', async () => {
+    const { ui } = stage;
+    const lesson = { text: MARKUP, idempotency_key: 'lesson' };
+    await ask('reprise_experience', lesson);
+    const notification = await ui.notification('A request to record experience waits for your approval.');
+    assert.equal(await notification.locator('.notification-list-item-message a').count(), 0);
+    await ui.clearNotifications();
+    await ui.capture('requests');
+    await ui.command('Reprise: Approve or Refuse');
+    await ui.choose('A request to record experience', 'Refuse');
+    await ui.type('Why do you refuse?', 'Not measured.');
+    await until(async () => assert.match(JSON.stringify(await ask('reprise_experience', lesson)), /Not measured\./));
+  });
+
+  it('exports the report, and opens it', async () => {
+    const { ui } = stage;
+    release();
+    await ui.status.getByText('Confirmed').waitFor();
+    await ui.command('View: Close All Editors');
+    await ui.command('Reprise: Export Report');
+    await ui.type('Write the report to which folder?', 'evidence');
+    const written = await ui.notification(`The report is in ${join(project, 'evidence')}.`);
+    await written.getByRole('button', { name: 'Open Report' }).click();
+    await ui.dashboard.getByText('r2-deeper is better than the baseline').first().waitFor();
+    await ui.clearNotifications();
+    await ui.capture('report');
+    await ui.command('View: Close All Editors');
+    rmSync(join(project, 'evidence'), { recursive: true });
+  });
+
+  async function prove(command) {
+    const { ui } = stage;
+    await ui.command('Reprise: Prove a Fix');
+    await ui.choose('Which branch has the fix?', 'fix');
+    await ui.asked('Which files hold the test');
+    await ui.page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+    await ui.type('Which command runs the tests?', command);
+  }
+
+  it('cancels a proof', async () => {
+    const { ui } = stage;
+    rmSync(join(project, 'reprise.json'));
+    gitIn(project, 'checkout', '-qb', 'fix');
+    commitFiles(project, { 'half.py': 'def half(n):\n    return n / 2\n', 'test_half.py': TEST });
+    gitIn(project, 'checkout', '-q', '-');
+    await prove('python3 -c "import time; time.sleep(80)"');
+    const progress = await ui.notification('Finding the tests that already fail');
+    await progress.getByRole('button', { name: 'Cancel' }).click();
+    await ui.notification('The proof was canceled.');
+  });
+
+  it('proves a fix without a config, and opens its report', async () => {
+    const { ui } = stage;
+    await prove('python3 -m unittest');
+    const result = await ui.notification('Proved. The test fails without the fix');
+    await result.getByRole('button', { name: 'Open Report' }).click();
+    await ui.dashboard.getByText('test_odd').first().waitFor();
+    await ui.capture('proof');
+    assert.equal(gitIn(project, 'status', '--porcelain', '--', '*.py'), '');
+  });
+});
