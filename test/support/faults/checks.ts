@@ -1,0 +1,59 @@
+// What must hold of a state, and of a run that has ended. The ledger checks each fact as it comes.
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { addPiece, toPieces } from '../../../src/core/snapshot';
+import { sha256 } from '../../../src/system/files';
+
+export function checkState(product, state, rebuilt) {
+  assert(isDeepStrictEqual(state, rebuilt), 'the state differs from a rebuild');
+  const restored = {};
+  for (const piece of toPieces(state)) addPiece(restored, JSON.parse(JSON.stringify(piece)));
+  assert(isDeepStrictEqual(restored, state), 'the state differs from its snapshot');
+  assert(isDeepStrictEqual(product.overviewOf(restored), product.overviewOf(state)), 'a view differs from its snapshot');
+}
+
+function checkIntents({ person, ledger, disk, workspace, state }) {
+  const has = (...path) => disk.existsSync(join(workspace, ...path));
+  for (const id of person.placed) {
+    if (state.held.has(id)) continue;
+    const answers = ledger.answers.get(id) ?? [];
+    assert(answers.length > 0, `the intent ${id} was lost`);
+    assert(!has('pending', `${id}.json`), `the intent ${id} is still pending`);
+    const filed = ['applied', 'refused'].filter((status) => has('intents', status, `${id}.json`));
+    const isTrue = (status) => answers.some((answer) => answer.status === status);
+    assert(filed.length > 0 && filed.every(isTrue), `the intent ${id} is filed as [${filed}], which no fact says`);
+  }
+  for (const id of state.experiences.keys()) assert(has('experiences', `${id}.json`), `the experience ${id} has no file`);
+}
+
+function checkSpending({ world: { jobs, agents }, ledger, state }) {
+  assert.equal(jobs.running.size + agents.running.size, 0, 'a job or a call is left running');
+  assert.equal(state.spend.usd, agents.paidUsd, 'what was paid differs from what is recorded');
+  const finished = ledger.facts.filter(({ event_type }) => event_type === 'trial_finished');
+  const recorded = new Map(finished.map(({ payload }) => [payload.submission_id, payload]));
+  for (const [id, { result }] of jobs.all)
+    assert.deepEqual(recorded.get(id)?.metrics, result.metrics, `the result of ${id} was lost`);
+}
+
+function checkVerdict({ world, state }) {
+  assert.equal(state.active.size, 0, 'a candidate is left open');
+  if (state.outcome.verdict === 'no_improvement') return;
+  const results = [state.baseline, state.candidates.get(state.finalist_id)].flatMap((arm) => Object.values(arm.results));
+  const tainted = results.flat().find(({ submission_id }) => world.jobs.all.get(submission_id).sawOtherData);
+  assert(!tainted, 'the verdict rests on a trial that saw other data');
+}
+
+export async function checkEnd(schedule) {
+  const { product, workspace, ledger, disk } = schedule;
+  checkIntents(schedule);
+  checkSpending(schedule);
+  checkVerdict(schedule);
+  for (const artifact of ledger.artifacts) {
+    const text = disk.read(join(workspace, artifact.path));
+    assert(text !== undefined && sha256(text) === artifact.sha256, `${artifact.path} is not what its fact cites`);
+  }
+  const writer = await product.openWriter(workspace);
+  assert.equal(writer.cursor, ledger.facts.length, 'a durable fact was lost');
+  assert.deepEqual(await product.viewsThatDiffer(writer), [], 'a view differs from a rebuild');
+}
