@@ -64,6 +64,8 @@ export interface Candidate extends Arm {
   asked_parent_id: string | null;
   parent: Payload<'parent_binding'> | null;
   attempt: number;
+  /** The number of its last call at each site, which outlasts the call: a void trial can reopen a candidate. */
+  serials: Partial<Record<CallSite, number>>;
   landed: Revision | null;
   repair: Payload<'repair_requested'> | null;
   /** The current attempt's; dropped once the candidate has ended. */

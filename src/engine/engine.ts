@@ -27,6 +27,9 @@ import { resolveRefs } from './refs';
 /** Pauses that ask for a repair rather than a decision: starting the run again says that it has been made. */
 const LIFTED_BY_RESTART: Pause['reason'][] = ['missing_program', 'disk_full', 'fault', 'outage', 'call_failed'];
 
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 export interface RunOptions {
   signal: AbortSignal;
   /** Stay through a pause, rather than return once nothing is in flight. */
@@ -42,6 +45,7 @@ export class Engine implements RunSource {
     () => this.wake(),
   );
   private readonly inbox: Inbox;
+  /** On the monotonic clock, which nobody sets back. */
   private lookAroundAtMs = 0;
   private configSeenMs: number | undefined;
   private wake = () => {};
@@ -103,7 +107,8 @@ export class Engine implements RunSource {
         const woken = new Promise<void>((resolve) => (this.wake = resolve));
         const decidedAtMs = await this.tick();
         if (this.effects.isIdle && (this.state.outcome || (this.state.pause && !wait))) break;
-        const timer = setTimeout(wake, Math.min(this.lookAroundAtMs, nextDueMs(this.state, decidedAtMs)) - Date.now());
+        const untilDueMs = nextDueMs(this.state, decidedAtMs) - Date.now();
+        const timer = setTimeout(wake, Math.min(this.lookAroundAtMs - performance.now(), untilDueMs, LONGEST_TIMER_MS));
         await woken;
         clearTimeout(timer);
       }
@@ -122,8 +127,8 @@ export class Engine implements RunSource {
 
   private async tick(): Promise<number> {
     const { state, cursor } = this;
-    if (Date.now() >= this.lookAroundAtMs) {
-      this.lookAroundAtMs = Date.now() + this.context.config.intervalMs;
+    if (performance.now() >= this.lookAroundAtMs) {
+      this.lookAroundAtMs = performance.now() + this.context.config.intervalMs;
       await this.consumeIntents(await this.isConfigInDoubt());
     }
     const completions = this.effects.harvest(state, (drafts) => this.record(drafts), this.context.redact);

@@ -13,6 +13,8 @@ export const callFolds = {
   call_started(state, start, fact) {
     const earlier = state.calls.get(callKey(start)) ?? { failures: 0, outages: 0, outage_since_ms: 0, error: null };
     state.calls.set(callKey(start), { ...earlier, ...start, running: true, at_ms: fact.wall_clock_ms });
+    const candidate = state.candidates.get(start.subject);
+    if (candidate) candidate.serials[start.call_site] = start.serial;
   },
   call_finished(state, end, fact) {
     const call = state.calls.get(callKey(end));
@@ -26,7 +28,7 @@ export const callFolds = {
     call.error = end.status === 'ok' ? null : end;
     if (end.status === 'ok') call.failures = 0;
     if (end.status === 'failed') call.failures += 1;
-    if (call.outages === 0) call.outage_since_ms = fact.wall_clock_ms;
+    if (call.outages === 0 || fact.wall_clock_ms < call.outage_since_ms) call.outage_since_ms = fact.wall_clock_ms;
     call.outages = end.status === 'outage' ? call.outages + 1 : 0;
     if (state.candidates.has(end.subject) && !state.active.has(end.subject)) forgetIdleCalls(state, end.subject);
   },

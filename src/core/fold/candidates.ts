@@ -34,6 +34,7 @@ export const candidateFolds = {
       asked_parent_id: parent_id,
       parent: null,
       attempt: 1,
+      serials: {},
       landed: null,
       repair: null,
       ...unmeasured(),

@@ -2,7 +2,7 @@
 import { HOUR_MS, overCallBudget } from '../budget';
 import { type CallSite, type Draft, draft, WORKSPACE } from '../facts';
 import { type Call, callKey, type State } from '../state';
-import { backoffMs, outOfBudget, pause } from './rule';
+import { backoffMs, isWaiting, outOfBudget, pause } from './rule';
 
 /** Keeps asking often enough that an outage's end is seen well within the hour. */
 const LONGEST_OUTAGE_WAIT_MS = 10 * 60_000;
@@ -23,6 +23,11 @@ export function retryAtMs(state: State, call: Call): number {
   if (call.error.status !== 'outage') return call.at_ms + backoffMs(retry, call.failures);
   const waitMs = Math.min(backoffMs(retry, call.outages), LONGEST_OUTAGE_WAIT_MS);
   return call.at_ms + Math.max(waitMs, call.error.retry_after_ms);
+}
+
+function isBackingOff(state: State, call: Call, nowMs: number): boolean {
+  const untilMs = retryAtMs(state, call);
+  return isWaiting(nowMs, untilMs, untilMs - call.at_ms);
 }
 
 function afterError(state: State, call: Call, request: CallRequest): Draft[] | undefined {
@@ -55,12 +60,13 @@ export function pursueCall(state: State, nowMs: number, request: CallRequest): D
   if (call?.running) return [];
   const ending = call && afterError(state, call, request);
   if (ending) return ending;
-  if ((call && nowMs < retryAtMs(state, call)) || isCrowded(state, call_site)) return [];
+  if ((call && isBackingOff(state, call, nowMs)) || isCrowded(state, call_site)) return [];
   const shortfall = overCallBudget(state);
   if (shortfall) return outOfBudget(state, shortfall);
 
   // A record is never overwritten, so a call that is asked again takes the next number.
-  const serial = Math.max((call?.serial ?? 0) + 1, attempt ?? 1);
+  const last = call?.serial ?? state.candidates.get(subject)?.serials[call_site] ?? 0;
+  const serial = Math.max(last + 1, attempt ?? 1);
   const ref = attempt === undefined && serial === 1 ? null : `a${serial}`;
   return [
     draft(state.candidates.has(subject) ? subject : WORKSPACE, 'call_started', { call_site, subject, ref, serial }),

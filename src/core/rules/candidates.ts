@@ -5,7 +5,7 @@ import { clip } from '../format';
 import { activeCandidates, anchorOf, type Candidate, callKey, openRound, type State } from '../state';
 import { pursueCall } from './calls';
 import { awaitLinks } from './links';
-import { backoffMs, type Rule, reject } from './rule';
+import { backoffMs, isWaiting, type Rule, reject } from './rule';
 
 const MOST_REASONS = 12;
 
@@ -46,7 +46,7 @@ function land(state: State, candidate: Candidate, nowMs: number): Draft[] {
   if (candidate.round !== openRound(state)?.round) return [];
   if (!candidate.parent) return bindParent(state, candidate);
   if (ref) return [draft(id, 'landed', { commit: ref.commit, tree: ref.tree, attempt, note: null })];
-  if (nowMs < (candidate.repair?.not_before_ms ?? 0)) return [];
+  if (isWaiting(nowMs, candidate.repair?.not_before_ms ?? 0, backoffMs(state.settings.gate, attempt - 1))) return [];
   const giveUp = (detail: string) => [reject(candidate, { reason: 'land', detail })];
   return pursueCall(state, nowMs, { call_site: 'land', subject: id, attempt, giveUp });
 }

@@ -11,6 +11,11 @@ export function backoffMs({ base_ms, max_ms }: Backoff, attempt: number): number
   return Math.min(base_ms * 2 ** Math.min(attempt - 1, 40), max_ms || Number.POSITIVE_INFINITY);
 }
 
+/** Whether a wait of this length is still on. More of it can be left only if the clock was set back, which ends it. */
+export function isWaiting(nowMs: number, untilMs: number, lengthMs: number): boolean {
+  return nowMs < untilMs && untilMs - nowMs <= Math.ceil(lengthMs);
+}
+
 export function pause(reason: Pause['reason'], message: string): Draft {
   const action = reason === 'budget' ? 'grant' : 'resume';
   return draft(WORKSPACE, 'run_paused', { reason, message: clip(message, 8000), action });

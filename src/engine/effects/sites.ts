@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { ANSWERS } from '../../agents/answers';
 import { analysisFacts, landFacts, roundFacts, verifyFacts } from '../../agents/facts';
 import { readAnswer } from '../../agents/reply';
-import { type CallSite, type Draft, draft, WORKSPACE } from '../../core/facts';
+import { type CallSite, type Draft, draft, MAX_PAYLOAD_BYTES, WORKSPACE } from '../../core/facts';
 import { clip } from '../../core/format';
 import { plan } from '../../core/rules/proposals';
 import { armOf, type Candidate, candidateOf, type Round, type State } from '../../core/state';
@@ -23,6 +23,16 @@ interface Site {
 }
 
 const MOST_SOURCE_BYTES = 120_000;
+
+/** Leaves room for the fact's other fields. */
+const MOST_ANSWER_BYTES = MAX_PAYLOAD_BYTES - 1024;
+
+/** Texts are clipped by characters, and JSON may take six bytes for one. */
+function tooLong(parts: unknown[]): { error: string } | undefined {
+  const bytes = Math.max(...parts.map((part) => Buffer.byteLength(JSON.stringify(part))));
+  if (bytes <= MOST_ANSWER_BYTES) return undefined;
+  return { error: `The answer takes ${bytes} bytes, and at most ${MOST_ANSWER_BYTES} can be recorded.` };
+}
 
 function currentRound(state: State): Round {
   return state.rounds.at(-1) as Round;
@@ -83,7 +93,7 @@ export const SITES: Record<CallSite, Site> = {
       if ('error' in reading) return reading;
       const { attempt, gate } = candidateOf(state, id);
       const reviewed = { attempt, sha256: gate?.diff.sha256 ?? '', review: reading.answer, reused: false };
-      return { ...reading, facts: () => [draft(id, 'gate_reviewed', reviewed)] };
+      return tooLong([reviewed]) ?? { ...reading, facts: () => [draft(id, 'gate_reviewed', reviewed)] };
     },
   },
 
@@ -109,7 +119,7 @@ export const SITES: Record<CallSite, Site> = {
       const stray = hypotheses.find(({ parent_id }) => parent_id !== undefined && !parents.includes(parent_id));
       if (stray) return { error: `${stray.parent_id} is not one of this round's parents: ${parents.join(', ')}.` };
       const planned = draft(WORKSPACE, 'round_planned', { round });
-      return { ...reading, facts: (now) => [...plan(now, round, parents, hypotheses), planned] };
+      return tooLong(hypotheses) ?? { ...reading, facts: (now) => [...plan(now, round, parents, hypotheses), planned] };
     },
   },
 
@@ -119,7 +129,8 @@ export const SITES: Record<CallSite, Site> = {
       const reading = readAnswer(text, ANSWERS.round_reflect);
       if ('error' in reading) return reading;
       const { round } = currentRound(state);
-      return { ...reading, facts: () => [draft(WORKSPACE, 'round_reflected', { round, ...reading.answer })] };
+      const reflected = { round, ...reading.answer };
+      return tooLong([reflected]) ?? { ...reading, facts: () => [draft(WORKSPACE, 'round_reflected', reflected)] };
     },
   },
 };
