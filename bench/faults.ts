@@ -1,6 +1,7 @@
 // The long form of the fault simulation. `faults.ts [schedules] [first seed]`; a single schedule prints its facts.
 import { buildMachine } from '../test/support/faults/machine';
 import { Schedule } from '../test/support/faults/schedule';
+import { crashAtEveryStep } from '../test/support/faults/sweep';
 
 function printFacts({ ledger, world, dice }: Schedule): void {
   console.log(JSON.stringify(world.config.settings), dice.struck);
@@ -27,6 +28,7 @@ async function main(schedules = 10_000, first = 1): Promise<void> {
     count('facts', schedule.ledger.facts.length);
     for (const [fault, times] of Object.entries<number>(schedule.dice.struck)) count(fault, times);
   }
+  if (schedules > 1) count('crashes, one at each step of one run', await crashAtEveryStep(machine));
   const { user, system } = process.cpuUsage();
   console.log({ schedules, 'CPU, s': Math.round((user + system) / 1e6), ...counts });
 }

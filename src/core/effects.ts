@@ -1,5 +1,4 @@
 import { BASELINE } from './facts';
-import { awaitingReview } from './requests/review';
 import { isWanted } from './rules/calls';
 import { activeCandidates, type Call, type Candidate, callId, type State, type Trial } from './state';
 
@@ -38,7 +37,8 @@ export function effectsOf(state: State): Effect[] {
     effects.push({ id: `call/${callId(call)}`, kind: 'call', call });
     if (!isWanted(state, call)) effects.push({ id: `cancel/${callId(call)}`, kind: 'cancel_call', call });
   }
-  for (const intent_id of awaitingReview(state)) effects.push({ id: `review/${intent_id}`, kind: 'review', intent_id });
+  const { asked } = state.reviewer;
+  if (asked !== null) effects.push({ id: `review/${asked}`, kind: 'review', intent_id: asked });
   if (state.pause) return effects;
 
   if (state.links.requested) effects.push({ id: 'check_links', kind: 'check_links' });

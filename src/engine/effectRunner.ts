@@ -47,18 +47,20 @@ export class EffectRunner {
     for (const [id, end] of this.ended) {
       this.ended.delete(id);
       this.running.delete(id);
-      if ('error' in end) {
+      try {
+        if ('error' in end) throw end.error;
+        const drafts = end.facts(state);
+        record(drafts);
+        if (end.unfinished && state.outage && state.pause?.reason === 'outage') this.spent.set(id, 'failed');
+        else if (drafts.length === 0 && !end.unfinished) this.spent.set(id, 'done');
+        completions.push(end);
+      } catch (error) {
+        // Facts that cannot be recorded pause the run too, or they would stop each engine that adopted the effect.
         this.spent.set(id, 'failed');
-        const message = redact(messageOf(end.error));
+        const message = redact(messageOf(error));
         // Every trial in flight may meet the same refusal.
-        if (!state.outcome && state.pause?.message !== message) record([pause(reasonFor(end.error), message)]);
-        continue;
+        if (!state.outcome && state.pause?.message !== message) record([pause(reasonFor(error), message)]);
       }
-      const drafts = end.facts(state);
-      record(drafts);
-      if (end.unfinished && state.outage && state.pause?.reason === 'outage') this.spent.set(id, 'failed');
-      else if (drafts.length === 0 && !end.unfinished) this.spent.set(id, 'done');
-      completions.push(end);
     }
     return completions;
   }

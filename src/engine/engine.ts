@@ -29,6 +29,7 @@ const LIFTED_BY_RESTART: Pause['reason'][] = ['missing_program', 'disk_full', 'f
 
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const LONGEST_COMMIT_WAIT_MS = 60_000;
 
 export interface RunOptions {
   signal: AbortSignal;
@@ -48,6 +49,7 @@ export class Engine implements RunSource {
   /** On the monotonic clock, which nobody sets back. */
   private lookAroundAtMs = 0;
   private configSeenMs: number | undefined;
+  private commitLooks = { sinceMs: performance.now(), lastMs: performance.now() };
   private wake = () => {};
   /** A person approved this config and commit, so only a person's own resume starts the baseline on others. */
   isPinned = false;
@@ -149,10 +151,20 @@ export class Engine implements RunSource {
   private async isConfigInDoubt(): Promise<boolean> {
     const seenMs = this.configSeenMs;
     this.configSeenMs = (await ifExists(stat(this.context.config.file)))?.mtimeMs;
-    return (
-      seenMs !== undefined &&
-      (seenMs !== this.configSeenMs || (this.state.pause !== null && !this.state.baseline.frozen))
-    );
+    return seenMs !== undefined && (seenMs !== this.configSeenMs || this.isCommitLookDue());
+  }
+
+  /** Asking git costs more than a paused run should, so it is done less often as the pause grows old. */
+  private isCommitLookDue(): boolean {
+    const nowMs = performance.now();
+    if (!this.state.pause || this.state.baseline.frozen) {
+      this.commitLooks = { sinceMs: nowMs, lastMs: nowMs };
+      return false;
+    }
+    const { sinceMs, lastMs } = this.commitLooks;
+    if (nowMs - lastMs < Math.min((lastMs - sinceMs) / 20, LONGEST_COMMIT_WAIT_MS)) return false;
+    this.commitLooks.lastMs = nowMs;
+    return true;
   }
 
   private async reloadConfig(): Promise<void> {

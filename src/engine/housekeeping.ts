@@ -15,6 +15,8 @@ export class Housekeeping {
   private suggestion: string | null | undefined;
   private sweptRounds = 0;
   private isSweptUp = false;
+  /** By candidate, the jobs that may still have files. Listing them for every round would grow with the run. */
+  private jobs: Map<string, Set<string>> | undefined;
 
   async sync(context: Context, state: State): Promise<void> {
     await this.writeExperiences(context.workspace, state);
@@ -46,16 +48,30 @@ export class Housekeeping {
   /** A round's leader may yet be the finalist, so it keeps its files until the run ends. */
   private async discardOutputs({ executor, workspace }: Context, state: State): Promise<void> {
     if (state.settings.runner.keep_outputs === 'all' || this.isSweptUp) return;
+    const jobs = await this.noteJobs(workspace, state);
     const closed = state.outcome ? state.rounds.length : state.rounds.length - (state.rounds.at(-1)?.closed ? 0 : 1);
     const rounds = state.rounds.slice(state.outcome ? 0 : this.sweptRounds, closed);
     this.sweptRounds = Math.max(0, closed);
     if (rounds.length === 0) return;
     const leaders = state.outcome ? [state.finalist_id] : rounds.map((round) => round.race?.leader);
     const kept = new Set([...state.anchors, ...leaders]);
-    const swept = new Set(rounds.flatMap((round) => round.members).filter((id) => !kept.has(id)));
-    for (const job of await listJobs(workspace, state.settings)) {
-      if (swept.has(job.candidate_id) && !state.trials.has(job.submission_id))
-        await executor.discardOutputs(job.submission_id);
+    for (const id of rounds.flatMap((round) => round.members).filter((member) => !kept.has(member))) {
+      const own = jobs.get(id) ?? new Set();
+      for (const job of [...own].filter((submissionId) => !state.trials.has(submissionId))) {
+        await executor.discardOutputs(job);
+        own.delete(job);
+      }
     }
+  }
+
+  /** Every trial is in flight at the end of some tick, unless an earlier engine ran it. */
+  private async noteJobs(workspace: string, state: State): Promise<Map<string, Set<string>>> {
+    const earlier = this.jobs ? [] : await listJobs(workspace, state.settings);
+    const jobs = this.jobs ?? new Map<string, Set<string>>();
+    const note = (subject: string, id: string) => jobs.set(subject, (jobs.get(subject) ?? new Set<string>()).add(id));
+    for (const job of earlier) note(job.candidate_id, job.submission_id);
+    for (const trial of state.trials.values()) note(trial.subject, trial.submission_id);
+    this.jobs = jobs;
+    return jobs;
   }
 }

@@ -30,6 +30,8 @@ export const callFolds = {
     if (end.status === 'failed') call.failures += 1;
     if (call.outages === 0 || fact.wall_clock_ms < call.outage_since_ms) call.outage_since_ms = fact.wall_clock_ms;
     call.outages = end.status === 'outage' ? call.outages + 1 : 0;
-    if (state.candidates.has(end.subject) && !state.active.has(end.subject)) forgetIdleCalls(state, end.subject);
+    // A candidate knows its calls' numbers, so only those that are under way or to be tried again are kept.
+    if (state.candidates.has(end.subject) && (end.status === 'ok' || !state.active.has(end.subject)))
+      state.calls.delete(callKey(end));
   },
 } satisfies Folds;

@@ -29,6 +29,8 @@ export const REQUEST_PAYLOADS = {
   }),
   /** A person approved an agent's request to start this run, or to go on with it. */
   start_approved: z.object({ intent_id: text, requested_by: Requester, reason: text, commit: text }),
+  /** On record before it is paid for, so that the call is collected whatever becomes of the request. */
+  review_started: z.object({ intent_id: text }),
   request_reviewed: z.object({
     intent_id: text,
     /** What took effect; the call's record has what was said. */

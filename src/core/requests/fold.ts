@@ -57,7 +57,11 @@ export const requestFolds = {
   start_approved(state, { intent_id }) {
     state.intents.set(intent_id, { kind: 'start', status: 'applied', reason: null });
   },
+  review_started(state, { intent_id }) {
+    state.reviewer.asked = intent_id;
+  },
   request_reviewed(state, { intent_id, verdict, reason, call }, fact) {
+    if (state.reviewer.asked === intent_id) state.reviewer.asked = null;
     const request = state.requests.get(intent_id);
     if (request) request.review = { verdict, reason };
     if (!call) return;

@@ -41,6 +41,8 @@ export interface RequestState {
     failures: number;
     /** Why it has stopped answering. */
     tripped: string | null;
+    /** The request that it is being asked about. */
+    asked: string | null;
   };
   review_calls: ReviewCall[];
 }
@@ -52,7 +54,13 @@ export function noRequests(): RequestState {
     held: new Map(),
     requests: new Map(),
     paused_by_agent: false,
-    reviewer: { allowed: { proposal: 0, anchor: 0, resume: 0, grant }, denials: 0, failures: 0, tripped: null },
+    reviewer: {
+      allowed: { proposal: 0, anchor: 0, resume: 0, grant },
+      denials: 0,
+      failures: 0,
+      tripped: null,
+      asked: null,
+    },
     review_calls: [],
   };
 }

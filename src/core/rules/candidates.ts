@@ -2,7 +2,7 @@
 import { brokenBinding } from '../bindings';
 import { BASELINE, type Draft, draft, type Revision } from '../facts';
 import { clip } from '../format';
-import { activeCandidates, anchorOf, type Candidate, callKey, openRound, type State } from '../state';
+import { activeCandidates, anchorOf, type Candidate, candidateOf, openRound, type State } from '../state';
 import { pursueCall } from './calls';
 import { awaitLinks } from './links';
 import { backoffMs, isWaiting, type Rule, reject } from './rule';
@@ -71,6 +71,12 @@ function refuseUnchanged(state: State, candidate: Candidate, landed: Revision, n
   return [reject(candidate, { reason: 'duplicate', detail })];
 }
 
+function isUnderReview(state: State, sha256: string): boolean {
+  for (const { call_site, subject, running } of state.calls.values())
+    if (running && call_site === 'verify' && candidateOf(state, subject).gate?.diff.sha256 === sha256) return true;
+  return false;
+}
+
 function verify(state: State, candidate: Candidate, landed: Revision, nowMs: number): Draft[] {
   const { id, attempt, gate, review } = candidate;
   const unchanged = refuseUnchanged(state, candidate, landed, nowMs);
@@ -80,10 +86,7 @@ function verify(state: State, candidate: Candidate, landed: Revision, nowMs: num
     const { sha256 } = gate.diff;
     const known = state.reviews.get(sha256);
     if (known) return [draft(id, 'gate_reviewed', { attempt, sha256, review: known, reused: true })];
-    const isUnderReview = (other: Candidate) =>
-      other.gate?.diff.sha256 === sha256 &&
-      state.calls.get(callKey({ call_site: 'verify', subject: other.id }))?.running;
-    if (activeCandidates(state, 'VERIFY').some(isUnderReview)) return [];
+    if (isUnderReview(state, sha256)) return [];
     const giveUp = (detail: string) => [reject(candidate, { reason: 'verify', detail })];
     return pursueCall(state, nowMs, { call_site: 'verify', subject: id, attempt, giveUp });
   }
@@ -137,4 +140,6 @@ function judgeFailure(state: State, candidate: Candidate, nowMs: number): Draft[
 
 /** Acts on a broken binding or a failed trial. */
 export const judgeFailures: Rule = (state, nowMs) =>
-  activeCandidates(state).flatMap((candidate) => judgeFailure(state, candidate, nowMs));
+  activeCandidates(state)
+    .filter((candidate) => candidate.failure ?? brokenBinding(candidate))
+    .flatMap((candidate) => judgeFailure(state, candidate, nowMs));

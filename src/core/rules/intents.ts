@@ -110,11 +110,14 @@ export function settleReview(state: State, review: Payload<'request_reviewed'>, 
 }
 
 /** No model is asked about a request that it could not allow. */
-function escalateBeyondLimits(state: State): Draft[] {
+function startReview(state: State): Draft[] {
   const [intent_id = ''] = awaitingReview(state);
   const request = state.requests.get(intent_id);
-  const reason = request && beyondLimits(state, request.intent);
-  return reason ? [draft(WORKSPACE, 'request_reviewed', { intent_id, verdict: 'escalate', reason, call: null })] : [];
+  const { asked } = state.reviewer;
+  if (!request || asked === intent_id) return [];
+  const reason = beyondLimits(state, request.intent);
+  if (reason) return [draft(WORKSPACE, 'request_reviewed', { intent_id, verdict: 'escalate', reason, call: null })];
+  return asked === null ? [draft(WORKSPACE, 'review_started', { intent_id })] : [];
 }
 
 export const expireHeld: Rule = (state, nowMs) => {
@@ -126,5 +129,5 @@ export const expireHeld: Rule = (state, nowMs) => {
     if (request.intent.on_timeout === 'apply') return release(state, request, 'deadline');
     return settle(request.intent, 'Nobody approved it before its deadline.', 'deadline');
   }
-  return tripBreaker(state) ?? escalateBeyondLimits(state);
+  return tripBreaker(state) ?? startReview(state);
 };

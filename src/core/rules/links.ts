@@ -1,11 +1,17 @@
 import { type Draft, draft, WORKSPACE } from '../facts';
+import type { Settings } from '../settings';
 import type { State } from '../state';
 import type { Rule } from './rule';
+
+/** Slurm's nodes share this machine's disk, so what `executor.data` places can be checked from here. */
+function hasLinks({ runner, executor }: Settings): boolean {
+  return runner.link.length > 0 || (executor.kind === 'slurm' && Object.keys(executor.cluster?.data ?? {}).length > 0);
+}
 
 /** Nothing once the linked paths are known to be as they were for every finished trial; else the way there. */
 export function awaitLinks(state: State): Draft[] | undefined {
   const { fingerprint, requested, changed, good_at_trial } = state.links;
-  if (state.settings.runner.link.length === 0) return undefined;
+  if (!hasLinks(state.settings)) return undefined;
   if (requested) return [];
   const isGood = fingerprint && changed.length === 0 && good_at_trial === state.finished_jobs;
   return isGood ? undefined : [draft(WORKSPACE, 'links_check_requested', {})];

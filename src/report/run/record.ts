@@ -43,6 +43,7 @@ const IS_KEPT: Record<EventType, boolean> = {
   intent_applied: false,
   intent_refused: false,
   start_approved: false,
+  review_started: false,
   request_reviewed: false,
   reviewer_tripped: false,
   reviewer_reset: false,

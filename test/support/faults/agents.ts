@@ -67,8 +67,9 @@ export class Agents {
   }
 
   private reply({ question, worktree }) {
-    const { dice, repository } = this.world;
+    const { dice, repository, files } = this.world;
     if (this.isDown) return { failure: failure('outage', 'port_error') };
+    if (worktree && !files.existsSync(worktree)) return { failure: failure('fault', 'binary_missing') };
     if (worktree && !dice.strikes('empty diff')) repository.edit(worktree);
     const fault = Object.keys(FAILURES).find((name) => dice.strikes(name));
     if (fault) return { failure: FAILURES[fault] };

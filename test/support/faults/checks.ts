@@ -10,7 +10,10 @@ export function checkState(product, state, rebuilt) {
   const restored = {};
   for (const piece of toPieces(state)) addPiece(restored, JSON.parse(JSON.stringify(piece)));
   assert(isDeepStrictEqual(restored, state), 'the state differs from its snapshot');
-  assert(isDeepStrictEqual(product.overviewOf(restored), product.overviewOf(state)), 'a view differs from its snapshot');
+  assert(
+    isDeepStrictEqual(product.overviewOf(restored), product.overviewOf(state)),
+    'a view differs from its snapshot',
+  );
 }
 
 function checkIntents({ person, ledger, disk, workspace, state }) {
@@ -24,7 +27,8 @@ function checkIntents({ person, ledger, disk, workspace, state }) {
     const isTrue = (status) => answers.some((answer) => answer.status === status);
     assert(filed.length > 0 && filed.every(isTrue), `the intent ${id} is filed as [${filed}], which no fact says`);
   }
-  for (const id of state.experiences.keys()) assert(has('experiences', `${id}.json`), `the experience ${id} has no file`);
+  for (const id of state.experiences.keys())
+    assert(has('experiences', `${id}.json`), `the experience ${id} has no file`);
 }
 
 function checkSpending({ world: { jobs, agents }, ledger, state }) {
@@ -39,7 +43,9 @@ function checkSpending({ world: { jobs, agents }, ledger, state }) {
 function checkVerdict({ world, state }) {
   assert.equal(state.active.size, 0, 'a candidate is left open');
   if (state.outcome.verdict === 'no_improvement') return;
-  const results = [state.baseline, state.candidates.get(state.finalist_id)].flatMap((arm) => Object.values(arm.results));
+  const results = [state.baseline, state.candidates.get(state.finalist_id)].flatMap((arm) =>
+    Object.values(arm.results),
+  );
   const tainted = results.flat().find(({ submission_id }) => world.jobs.all.get(submission_id).sawOtherData);
   assert(!tainted, 'the verdict rests on a trial that saw other data');
 }

@@ -3,7 +3,8 @@ import { readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { installed } from '../../../src/installation';
 
-const failure = (code, path) => Object.assign(new Error(`${code}: ${path}`), { code });
+/** Without a stack, which would be a large part of a schedule's cost. */
+const failure = (code, path) => Object.assign(Object.create(Error.prototype), { code, message: `${code}: ${path}` });
 const textOf = (content) => (Array.isArray(content) ? Buffer.concat(content) : content).toString();
 const PROMPTS = installed('prompts');
 const prompts = new Map();

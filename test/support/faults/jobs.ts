@@ -3,7 +3,12 @@ import { noise } from '../worlds';
 import { HOUR_MS, MINUTE_MS } from './timeline';
 
 const WINDOWS = 4;
-const failed = (error_class, more = {}) => ({ status: 'failed', error_class, message: `It ended: ${error_class}.`, ...more });
+const failed = (error_class, more = {}) => ({
+  status: 'failed',
+  error_class,
+  message: `It ended: ${error_class}.`,
+  ...more,
+});
 const LOST = { status: 'lost', message: 'The machine restarted.' };
 const ENDINGS = {
   'lost job': LOST,
@@ -94,7 +99,9 @@ export class Jobs {
     const lengthMs = Math.min(neededMs, max_wall_ms || neededMs);
     Object.assign(job, { queued: null, startMs: timeline.elapsedMs ?? 0, lengthMs });
     const ending = ENDINGS[Object.keys(ENDINGS).find((fault) => dice.strikes(fault))];
-    timeline.after(lengthMs, () => this.end(job, ending ?? (lengthMs < neededMs ? failed('timeout') : this.success(job))));
+    timeline.after(lengthMs, () =>
+      this.end(job, ending ?? (lengthMs < neededMs ? failed('timeout') : this.success(job))),
+    );
     this.announce();
   }
 

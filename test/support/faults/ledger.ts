@@ -19,7 +19,6 @@ export class Ledger {
   private granted = { ...this.spent };
   /** The calls that are on record and that nobody has been paid for. */
   private unpaid = new Set();
-  private reviewed = new Set();
   private grantsDue = 0;
 
   add(fact) {
@@ -38,8 +37,7 @@ export class Ledger {
 
   callStarts(question) {
     const name = callName(question);
-    if (question.call_site !== 'approve') assert(this.unpaid.delete(name), `${name} is paid for twice, or off the record`);
-    else assert(this.reviewed.size < this.reviewed.add(name).size, `${name} is paid for twice`);
+    assert(this.unpaid.delete(name), `${name} is paid for twice, or off the record`);
   }
 
   private run_paused({ message }) {
@@ -95,6 +93,10 @@ export class Ledger {
     assert(!this.isPaused, 'a call starts during a pause');
     assert(usd_limit === 0 || this.spent.usd <= usd_limit + this.granted.usd, 'a call passes the limit usd_limit');
     this.unpaid.add(callName(call));
+  }
+
+  private review_started({ intent_id }) {
+    this.unpaid.add(callName({ call_site: 'approve', subject: intent_id, ref: null }));
   }
 
   private call_finished({ usd }) {

@@ -46,8 +46,18 @@ export async function buildMachine(bug = undefined) {
     ports: { ...PORTS, ...STORE_PORTS },
     port: (name) => machine.schedule.ports[name],
     modules: {
-      'node:fs': each(Object.keys(fs), (name) => (...args) => (disk()[name] ?? absent(name))(...args)),
-      'node:fs/promises': each(Object.keys(fs.promises), (name) => (...args) => timeline().step(() => onDisk(name, args))),
+      'node:fs': each(
+        Object.keys(fs),
+        (name) =>
+          (...args) =>
+            (disk()[name] ?? absent(name))(...args),
+      ),
+      'node:fs/promises': each(
+        Object.keys(fs.promises),
+        (name) =>
+          (...args) =>
+            timeline().step(() => onDisk(name, args)),
+      ),
       'node:timers/promises': {
         setTimeout: (ms, _value, options) => timeline().sleep(ms, options?.signal),
         setImmediate: () => timeline().step(),

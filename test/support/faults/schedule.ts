@@ -160,7 +160,9 @@ export class Schedule {
   private onExit() {
     this.process = undefined;
     const downMs = this.disk.isFull ? 5 * MINUTE_MS : this.dice.pick([10, 10, MINUTE_MS, 30 * MINUTE_MS]);
-    const isWanted = () => !this.state?.outcome && (!this.state?.pause || this.disk.list(join(this.workspace, 'pending')).length > 0 || this.dice.chance(0.3));
+    const isWanted = () =>
+      !this.state?.outcome &&
+      (!this.state?.pause || this.disk.list(join(this.workspace, 'pending')).length > 0 || this.dice.chance(0.3));
     this.timeline.after(downMs, () => isWanted() && this.startEngine());
   }
 
@@ -174,7 +176,8 @@ export class Schedule {
     const isWaiting = world.jobs.running.size + world.agents.running.size > 0 || world.jobs.isDown || this.disk.isFull;
     if (isWaiting || (state.pause && this.isScripted)) this.busyAtMs = timeline.elapsedMs;
     const silentMs = timeline.elapsedMs - this.busyAtMs;
-    if (silentMs > HOUR_MS) for (const target of state.held.keys()) this.person.place({ kind: 'approval', target, decision: 'refuse' });
+    if (silentMs > HOUR_MS)
+      for (const target of state.held.keys()) this.person.place({ kind: 'approval', target, decision: 'refuse' });
     this.guarded(() => assert(silentMs < LONGEST_SILENCE_MS, 'the run is stuck, and has not paused'));
     return undefined;
   }

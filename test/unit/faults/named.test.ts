@@ -1,0 +1,144 @@
+import assert from 'node:assert/strict';
+import { buildMachine } from '../../support/faults/machine';
+import { Schedule } from '../../support/faults/schedule';
+import { crashAtEveryStep } from '../../support/faults/sweep';
+import { HOUR_MS, MINUTE_MS } from '../../support/faults/timeline';
+
+const YEAR_MS = 365 * 24 * HOUR_MS;
+
+describe('the engine on a simulated machine', () => {
+  let machine;
+  before(async () => {
+    machine = await buildMachine();
+  });
+
+  const start = (settings = {}, more = {}) =>
+    new Schedule(machine, 1, { settings: { evidence: { mode: 'single', seed: 1 }, ...settings }, ...more });
+  const payloads = (run, type) => run.ledger.facts.filter((fact) => fact.event_type === type).map((f) => f.payload);
+  const untilFact = (run, type) => run.until(() => payloads(run, type).length > 0);
+
+  async function stepsIn(run, ms) {
+    const { steps } = run.timeline;
+    await run.wait(ms);
+    return run.timeline.steps - steps;
+  }
+
+  it('comes to the same verdict wherever it crashes', async () => {
+    assert((await crashAtEveryStep(machine, 5)) > 50);
+  });
+
+  for (const [wait, fault, fact] of [
+    ['a failed call', 'call timed out', 'call_finished'],
+    ['a repair', 'empty diff', 'repair_requested'],
+  ]) {
+    it(`does not add a clock that is set back to the backoff of ${wait}`, async () => {
+      const run = start();
+      run.dice.rates = { [fault]: 1 };
+      await untilFact(run, fact);
+      run.dice.rates = {};
+      run.timeline.skewMs -= YEAR_MS;
+      await run.play();
+      assert(run.timeline.elapsedMs < HOUR_MS);
+    });
+  }
+
+  it('still looks for intents, and does not spin, when the clock is set back', async () => {
+    const run = start({}, { trialMs: HOUR_MS, intervalMs: 5000 });
+    await untilFact(run, 'trial_submitted');
+    run.timeline.skewMs -= YEAR_MS;
+    run.dice.rates = { 'missed notification': 1 };
+    run.person.place({ kind: 'pause' });
+    assert((await stepsIn(run, 11_000)) < 100);
+    assert.equal(run.state.pause?.reason, 'requested');
+  });
+
+  it('does not spin on an interval that is too long for a timer', async () => {
+    const run = start({}, { trialMs: HOUR_MS, intervalMs: YEAR_MS });
+    await untilFact(run, 'trial_submitted');
+    assert((await stepsIn(run, 10_000)) < 20);
+  });
+
+  it('does no more than look for intents and at the config while it waits or is paused', async () => {
+    const run = start({}, { trialMs: 10 * HOUR_MS, intervalMs: 5000 });
+    const mostSteps = (3.1 * HOUR_MS) / 5000;
+    await untilFact(run, 'trial_submitted');
+    assert((await stepsIn(run, HOUR_MS)) < mostSteps);
+    await untilFact(run, 'baseline_frozen');
+    run.person.place({ kind: 'pause' });
+    await run.wait(MINUTE_MS);
+    assert((await stepsIn(run, HOUR_MS)) < mostSteps);
+  });
+
+  it('asks git seldom while a failed baseline waits for a commit, and still sees one', async () => {
+    const run = start({}, { intervalMs: 5000 });
+    run.dice.rates = { 'failed job': 1 };
+    await untilFact(run, 'run_paused');
+    await run.wait(HOUR_MS);
+    let looks = 0;
+    const { uncommittedPaths } = run.ports;
+    run.ports.uncommittedPaths = () => ++looks && uncommittedPaths();
+    await run.wait(HOUR_MS);
+    assert(looks <= 60, `${looks} looks`);
+    run.dice.rates = {};
+    run.world.repository.branch('HEAD', 0);
+    await run.wait(70_000);
+    assert.equal(run.state.pause, null);
+  });
+
+  it('keeps the first analysis of a candidate that changed data has reopened', async () => {
+    const run = start({ runner: { link: ['data'] } }, { trialMs: HOUR_MS });
+    await untilFact(run, 'candidate_done');
+    run.world.repository.isDataChanged = true;
+    await untilFact(run, 'run_paused');
+    run.person.mend(run.state);
+    await run.play();
+    const [{ subject }] = payloads(run, 'call_finished').filter(({ call_site }) => call_site === 'cand_analyze');
+    const analyses = run.state.audit.filter((call) => call.call_site === 'cand_analyze' && call.subject === subject);
+    assert.deepEqual(
+      analyses.map(({ ref }) => ref),
+      [null, 'a2'],
+    );
+  });
+
+  it("checks the data that only Slurm's executor.data names", async () => {
+    const cluster = { poll: { base_ms: 1, max_ms: 1, grace_attempts: 1 }, data: { data: '/datasets/digits' } };
+    const run = start({ executor: { kind: 'slurm', cluster } });
+    await run.until(() => run.state?.rounds.length > 0);
+    run.world.repository.isDataChanged = true;
+    await run.until(() => run.state.pause || run.state.outcome);
+    assert.equal(run.state.pause?.reason, 'links_changed');
+  });
+
+  it("records the cost of a review that a person's answer and a crash have overtaken", async () => {
+    const allow = { proposal: 0, anchor: 0, resume: 0, grant: { trials: 9, gpu_hours: 0, runtime_hours: 0, usd: 0 } };
+    const reviewer = { kind: 'command', allow, max_denials: 2, max_failures: 2 };
+    const run = start({ budget: { max_trials: 50 }, approvals: { deadline_ms: HOUR_MS, reviewer } });
+    const requested_by = { role: 'operator', via: 'mcp', client: 'agent' };
+    const target = run.person.place({ kind: 'grant', additional_trials: 1, requested_by });
+    await run.until(() => run.world.agents.running.size > 0);
+    run.crash();
+    run.person.place({ kind: 'approval', target, decision: 'refuse' });
+    await run.play();
+    assert.deepEqual([run.state.review_calls.map(({ usd }) => usd), run.state.granted.trials], [[0.25], 0]);
+  });
+
+  it('asks again for an answer that is too long to record', async () => {
+    const run = start();
+    const { agents } = run.world;
+    await untilFact(run, 'race_ended');
+    const lessons = Array(10).fill({ statement: '\u0001'.repeat(600), evidence: '\u0001'.repeat(300) });
+    agents.answer = () => ({ root_cause: 'Chance.', summary: '\u0001'.repeat(3000), lessons });
+    await run.until(() => run.state.audit.some(({ status }) => status === 'failed'));
+    delete agents.answer;
+    await run.play();
+    assert.match(run.state.audit.find(({ status }) => status === 'failed').message, /can be recorded/);
+  });
+
+  it('pauses, rather than stop, for a result that cannot be recorded', async () => {
+    const run = start();
+    const metrics = Object.fromEntries(Array.from({ length: 10_000 }, (_, i) => [`metric${i}`, i]));
+    run.world.jobs.success = () => ({ status: 'succeeded', metrics });
+    await untilFact(run, 'run_paused');
+    assert.match(run.state.pause.message, /Cannot record trial_finished/);
+  });
+});
