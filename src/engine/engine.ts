@@ -173,7 +173,7 @@ export class Engine implements RunSource {
       const config = this.context.config.derive?.(loaded) ?? loaded;
       const repo = await takeUpConfig(this.writer, config);
       this.context = await createContext(this.workspace, repo, config, this.state.settings, this.supervisor, this.host);
-      await noteHost(this.workspace, config, this.state);
+      if (!this.state.pause) await noteHost(this.workspace, config, this.state);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       this.record(

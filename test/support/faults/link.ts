@@ -12,6 +12,7 @@ export const PORTS = {
   'agents/create': ['createAgents', 'createReviewer'],
   'config/load': ['loadConfig'],
   'doctor/absent': ['absentPaths'],
+  'engine/hosts': ['noteHost'],
   'engine/runs': ['earlierRuns', 'registerRun'],
   'executors/create': ['RunExecutor'],
   'gate/checks': ['checkChange'],

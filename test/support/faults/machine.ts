@@ -67,6 +67,7 @@ export async function buildMachine(bug = undefined) {
         randomBytes: () => Buffer.from(randomHex(), 'hex'),
         randomUUID: () => `${randomHex()}-0000-0000-0000-000000000000`,
       },
+      // A module that starts a process is a port, and belongs in PORTS.
       'node:child_process': {},
     },
     globals: {

@@ -37,6 +37,7 @@ export class Repository {
     earlierRuns: () => [],
     mentions: () => true,
     readSources: () => ({}),
+    noteHost: () => {},
     registerRun: () => {},
     keepCommits: () => {},
     fingerprintLinks: () => ({ files: [] }),

@@ -32,11 +32,11 @@ const BUGS = {
     /passes the limit/,
   ],
   'forgets the trials in flight when it draws': ['core/rules/dispatch', '!trial.stale)', 'false)', /runs twice/],
-  'finishes without waiting for its calls': [
-    'core/rules/confirm',
-    '(call) => call.running',
-    '() => false',
-    /paid differs|left running/,
+  'forgets the cost of a call that failed': [
+    'core/fold/calls',
+    '+= end.usd',
+    '+= end.cause ? 0 : end.usd',
+    /paid differs/,
   ],
   'changes the state behind the facts': [
     'engine/engine',
