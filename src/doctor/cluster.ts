@@ -23,7 +23,9 @@ async function attempt(id: string, work: () => Promise<string>): Promise<Check> 
 export async function checkCluster({ settings, repo, commit }: Patient, scratch: string): Promise<Check[]> {
   const cluster = clusterOf(settings.executor);
   if (!cluster) return [];
-  const checks = [await attempt('cluster', () => cluster.check(new AbortController().signal))];
+  // On this machine a script takes whatever GPU it finds, so nobody had to ask for one before.
+  const gpus = settings.executor.num_gpus > 0 ? '' : ' A trial gets no GPU, since executor.num_gpus is 0.';
+  const checks = [await attempt('cluster', async () => (await cluster.check(new AbortController().signal)) + gpus)];
   const uncapped = uncappedWarning(settings);
   if (uncapped) checks.push(warning('budget', ...splitAdvice(uncapped)));
   if (cluster.sharesDisk) return checks;

@@ -1,9 +1,11 @@
 // Whether the programs of a run can be started.
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { resolve } from 'node:path';
 import which from 'which';
 import { isCliKind, PROGRAMS } from '../agents/programs';
-import { checkAgent } from '../agents/readiness';
-import type { AgentConfig } from '../config/config';
+import { checkAgent, type Unreadiness } from '../agents/readiness';
+import type { AgentConfig, ReviewerConfig } from '../config/config';
 import { ownPython } from '../setup/environment';
 import { pathWithin } from '../system/paths';
 import { type Check, fault, ok, type Patient, warning } from './check';
@@ -48,7 +50,30 @@ export async function checkAgents({ config, settings, host }: Patient): Promise<
     return [fault(role, unready.problem, unready.remedy, isMissing ? 'missing_program' : 'fault')];
   });
   const used = agents.flatMap(([role, agent]) => (agent && settings[role].kind ? [agent] : []));
+  const { reviewer } = config;
+  if (reviewer && !used.includes(reviewer as AgentConfig)) checks.push(checkReviewer(reviewer, host));
+  if (reviewer && reviewer.kind !== 'classifier') used.push(reviewer);
   return [...(await Promise.all(checks)).flat(), ...checkKeys(used, settings.executor.pass_env)];
+}
+
+/** Without it every request waits for a person, which is no reason to pause. */
+async function checkReviewer(reviewer: ReviewerConfig, host: Patient['host']): Promise<Check[]> {
+  const unready = await (reviewer.kind === 'classifier' ? knock(reviewer.url) : checkAgent(reviewer, 'model', host));
+  if (!unready) return [ok('approvals.reviewer', `Its kind is ${reviewer.kind}, and it is ready.`)];
+  const remedy = unready.remedy.replace(/ (?=model\.(command|kind))/, ' approvals.reviewer.');
+  return [warning('approvals.reviewer', `The automatic reviewer cannot answer. ${unready.problem}`, remedy)];
+}
+
+async function knock(url: string): Promise<Unreadiness | undefined> {
+  const { protocol, hostname, port } = new URL(url);
+  const socket = connect(Number(port || (protocol === 'https:' ? 443 : 80)), hostname.replace(/[[\]]/g, ''));
+  const remedy = 'Start the classifier, or correct approvals.reviewer.classifier.url.';
+  return once(socket, 'connect', { signal: AbortSignal.timeout(5000) })
+    .then(
+      () => undefined,
+      () => ({ problem: `Nothing listens at ${url}.`, remedy }),
+    )
+    .finally(() => socket.destroy());
 }
 
 /** Trials run code that an agent wrote, and their logs go back to it. */

@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { createLab, gain, modelFile } from '../support/lab';
 import { argparseProject, packageProject, pathWithAgent, repriseIn } from '../support/projects';
 import { commitFiles, createRepository, scratch, writeFiles } from '../support/repository';
@@ -53,6 +55,31 @@ describe('doctor', () => {
     const executor = { command: ['python3', 'train.py'], pass_env: ['HF_TOKEN', 'ROUTER_KEY', 'ANTHROPIC_API_KEY'] };
     const [, faults] = await faultsOf(configure(argparseProject(), [], { ...SEARCH, model, executor }));
     assert.match(faults.pass_env, /key: ROUTER_KEY, ANTHROPIC_API_KEY\./);
+  });
+
+  it("checks a proxy's program and the automatic reviewer", async () => {
+    const project = argparseProject();
+    const executor = { command: ['python3', 'train.py'], screen: ['python9', 'train.py'] };
+    const withReviewer = async (reviewer) => {
+      configure(project, [], { executor, approvals: { reviewer: { allow: {}, ...reviewer } } });
+      const { checks } = (await repriseIn(project, 'doctor', '--json')).data;
+      return Object.fromEntries(
+        checks.map(({ id, status, message, remedy }) => [id, `${status} ${message} ${remedy}`]),
+      );
+    };
+    const faults = await withReviewer({ model: { command: ['no-such-judge'] } });
+    assert.match(faults['executor.screen.command'], /^fault python9 was not found/);
+    assert.match(
+      faults['approvals.reviewer'],
+      /^warning.*no-such-judge was not found.*approvals\.reviewer\.model\.command/,
+    );
+
+    const server = createServer();
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const classifier = { url: `http://127.0.0.1:${server.address().port}/classify` };
+    const listening = await withReviewer({ classifier }).finally(() => server.close());
+    assert.match(listening['approvals.reviewer'], /^ok/);
+    assert.match((await withReviewer({ classifier }))['approvals.reviewer'], /Nothing listens at/);
   });
 
   it('warns of a fixed seed, but not of one for a generator of its own', async () => {
