@@ -10,6 +10,7 @@ import { type ExecutorInput, readExecutor } from './sections/executor';
 import { type MetricsInput, readMetrics } from './sections/metrics';
 import { PriorsInput } from './sections/priors';
 import { type RunInput, readRun } from './sections/run';
+import { checkScreen } from './sections/screen';
 import { SurfaceInput } from './sections/surface';
 
 interface Sections {
@@ -59,6 +60,7 @@ export async function readInputs(layers: Layers, launchDir: string, files: Confi
     metrics &&= { ...metrics, deterministic };
   }
   const executor = choose('executor', readExecutor, true);
+  checkScreen(executor?.screen, metrics, placeOf('executor').at('screen'));
   const surface = choose('surface', (place) => readShape(SurfaceInput, place), false);
   if (standsAlone && at('candidate').given && !at('surface').given) {
     at('surface').report('missing', `is required with an implementer ("candidate"). ${SurfaceInput.description}`);

@@ -50,7 +50,10 @@ export async function readResult(
   }
   const isUnstarted = typeof exit !== 'string' && exit.reason === 'not_started';
   const missing_program = isUnstarted && !commitLacksProgram(settings, request, finished);
-  return { ...outcome, missing_program, wall_ms, output_bytes: await bytesIn(job.directory) };
+  // A proxy owes only its score, and a trial does not owe that.
+  const score = settings.executor.screen?.score?.metric;
+  const notes = outcome.notes.filter((note) => request.stage !== 'screen' && !note.startsWith(`${score} is missing`));
+  return { ...outcome, notes, missing_program, wall_ms, output_bytes: await bytesIn(job.directory) };
 }
 
 /** A candidate that deletes the script or the directory that the command needs has itself to blame. */

@@ -77,12 +77,17 @@ export function screen(state: State, round: Round, untried: Candidate[], isCompl
   if (ranking.favoured.some(({ results, rejection }) => results.race.length === 0 && !rejection)) return [];
 
   const waiting = ranking.passedOver.filter((candidate) => isWaiting.has(candidate));
+  const tried = ranking.passedOver.filter((candidate) => !isWaiting.has(candidate) && !candidate.rejection);
   const before = state.screening.agreement;
   const now = addAgreements(before, ranking.agreement());
-  if (!isTrusted(now)) return explore(state, waiting[0] as Candidate, 'race');
+  if (!isTrusted(now)) {
+    // With many slots the whole field would start before the one trial ends that can settle the matter.
+    const isOnTest = tried.length > 0 && tried.every(({ results }) => results.race.length === 0);
+    if (isOnTest && isTrusted({ ...now, agreed: now.agreed + 1 })) return [];
+    return explore(state, waiting[0] as Candidate, 'race');
+  }
   const audits = Math.floor(now.passed_over / AUDIT_EVERY) - Math.floor(before.passed_over / AUDIT_EVERY);
-  const audited = ranking.passedOver.filter((candidate) => !isWaiting.has(candidate) && !candidate.rejection).length;
-  if (audited < audits)
+  if (tried.length < audits)
     return explore(state, waiting[(state.seed + round.round) % waiting.length] as Candidate, 'race');
   if (pending.length > 0) return [];
   return awaitLinks(state) ?? waiting.map((candidate) => drop(ranking, candidate));

@@ -21,6 +21,7 @@ const withExecutor = (keys) => ({ executor: { ...executor, ...keys } });
 const withRule = (rule) => withMetrics({ read: { acc: rule } });
 const withRows = (...rows) => withMetrics({ published: { reference: 'A', rows } });
 const row = (method, values = { acc: 1 }) => ({ method, metrics: values });
+const proxyOf = (metric, direction) => ({ command: ['a'], metric, direction });
 const objectives = { acc: 'up', nll: 'down' };
 const surface = { files: ['a.py'] };
 
@@ -120,6 +121,16 @@ describe('problems in a config', () => {
     [withExecutor({ kind: 'slurm', flags: ['--gres', 'gpu:a100:2'] }), 'executor.flags conflict', /charged/],
     [withExecutor({ kind: 'slurm', data: { data: 'cifar' } }), 'executor.data.data invalid', /absolute/],
     [withExecutor({ screen: { command: ['a'], fraction: 1 } }), 'executor.screen.fraction invalid', /unknown key/],
+    [
+      { ...withMetrics({ holdout: { test: 'up' } }), ...withExecutor({ screen: proxyOf('test', 'up') }) },
+      'executor.screen.metric conflict',
+      /held out/,
+    ],
+    [withExecutor({ screen: proxyOf('acc', 'lower') }), 'executor.screen.direction conflict', /says up/],
+    [withExecutor({ screen: { command: ['a'], metric: 'loss' } }), 'executor.screen invalid', /together/],
+    [withExecutor({ screen: 'py a.py -e 2' }), 'executor.screen invalid', /\["py", "a.py", "-e", "2"\]/],
+    [withExecutor({ screen: { command: 'py a.py' } }), 'executor.screen.command invalid', /\["py", "a.py"\]/],
+    [withExecutor({ screen: proxyOf('loss', 'sideways') }), 'executor.screen.direction invalid', /down/],
     [withExecutor({ command: `py a.py -n "b c"` }), 'executor.command invalid', /\["py", "a.py", "-n", "b c"\]/],
     [withExecutor({ command: 'make && ./a' }), 'executor.command invalid', /\["sh", "-c", "make && .\/a"\]/],
     [withExecutor({ command: [] }), 'executor.command invalid', /list of arguments/],

@@ -27,6 +27,13 @@ describe('screening', () => {
     assert.ok(runs.flatMap(dropped).length >= 6 * SEEDS.length);
   });
 
+  it('drops as many on a cluster with a slot for everyone', () => {
+    const gains = { ...GAINS, good: 0 };
+    const settings = { executor: { ...SCREEN.executor, slots: 16 } };
+    const runs = SEEDS.map((seed) => screened((job) => accuracy(gains, job), { gains, seed, settings }));
+    assert.ok(runs.flatMap(dropped).length >= 6 * SEEDS.length, `${runs.flatMap(dropped).length}`);
+  });
+
   it("charges a proxy's time, counts none of its jobs as a trial, and gives each job its own id", () => {
     const run = screened(faithful);
     const jobs = run.payloads('trial_reserved');
@@ -86,6 +93,31 @@ describe('screening', () => {
     const run = screened(() => FAILED);
     assert.match(run.state.warnings.get('proxy_distrusted'), /failed on the baseline \(It crashed/);
     assert.equal(run.state.finalist_id, 'r1-star');
+  });
+
+  it('never stalls or passes a limit, whatever fails, is repaired, is canceled or joins in mid-round', () => {
+    for (let seed = 1; seed <= 60; seed++) {
+      const outcome = (job) => {
+        const luck = noise('luck', job.submission_id, seed);
+        if (job.subject !== '_baseline' && luck > 1.4) return FAILED;
+        if (luck < -1.6 && job.losses === 0) return LOST;
+        const wall_ms = Math.ceil((job.stage === 'screen' ? 6000 : 60_000) * Math.exp(luck / 2));
+        return { metrics: { acc: accuracy(GAINS, job) }, wall_ms };
+      };
+      const failedChecks = ({ id, attempt }) => (noise(id, attempt, seed) > 1 ? ['planted'] : []);
+      const budget = { max_trials: seed % 2 ? 0 : 20 + seed, on_limit: 'finish' };
+      const settings = { executor: { ...SCREEN.executor, slots: 1 + (seed % 5) ** 2 }, budget, ...rounds(3) };
+      const run = search(GAINS, settings, { outcome, failedChecks }, { seed });
+      for (const jobs of [8 + (seed % 9), 18 + (seed % 23)]) {
+        run.run((state) => state.finished_jobs >= jobs);
+        run.place({ kind: 'proposal', hypothesis: { id: `late${jobs}`, statement: 'late', expected_files: [] } });
+        run.place({ kind: 'cancel', candidate_id: [...run.state.active][seed % 3] });
+      }
+      const { outcome: ended, spend, pause, candidates } = run.run().state;
+      assert.ok(ended, `seed ${seed}: ${pause?.message}`);
+      assert.ok([...candidates.keys()].some((id) => id.includes('late')));
+      assert.ok(spend.trials <= (budget.max_trials || Infinity));
+    }
   });
 
   it('ends when the favourites fail after the rest were dropped', () => {
