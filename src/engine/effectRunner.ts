@@ -29,8 +29,10 @@ export class EffectRunner {
     setMaxListeners(0, this.stopping.signal);
   }
 
-  get isIdle(): boolean {
-    return this.running.size === 0;
+  /** Nothing runs that is worth staying for. Jobs go on without the engine, and a watch ends only with its job. */
+  isIdle({ outage }: State): boolean {
+    const endless = outage ? /^(watch|submit|collect)\// : /^watch\//;
+    return [...this.running.keys()].every((id) => endless.test(id));
   }
 
   start(effects: Effect[], isPaused: boolean): void {

@@ -108,7 +108,7 @@ export class Engine implements RunSource {
       while (!signal.aborted) {
         const woken = new Promise<void>((resolve) => (this.wake = resolve));
         const decidedAtMs = await this.tick();
-        if (this.effects.isIdle && (this.state.outcome || (this.state.pause && !wait))) break;
+        if ((this.state.outcome || (this.state.pause && !wait)) && this.effects.isIdle(this.state)) break;
         const untilDueMs = nextDueMs(this.state, decidedAtMs) - Date.now();
         const timer = setTimeout(wake, Math.min(this.lookAroundAtMs - performance.now(), untilDueMs, LONGEST_TIMER_MS));
         await woken;
