@@ -39,3 +39,28 @@ export const ExecutorSettings = z.object({
   cluster: ClusterSettings.optional(),
 });
 export type ExecutorSettings = z.infer<typeof ExecutorSettings>;
+
+/** Flags of sbatch that decide whether and when a trial runs, and not what it measures. */
+const ADMISSION = /^(-[tqxA]|--(time|mem(-per-[cg]pu)?|qos|reservation|exclude|account|nice|mail-\w+)(=|$))/;
+
+/** Each of sbatch's flags with its value, as `--name=value`, also if the two were given apart. */
+export function wholeFlags(flags: string[]): string[] {
+  return flags.flatMap((flag, at) => {
+    const next = flags[at + 1];
+    if (!flag.startsWith('-')) return [];
+    return next === undefined || next.startsWith('-') ? flag : `${flag}=${next}`;
+  });
+}
+
+/** A frozen executor takes from an edit how its cluster is reached and what lets a trial in. */
+export function withAccessOf(frozen: ExecutorSettings, edited: ExecutorSettings): ExecutorSettings {
+  if (!frozen.cluster || !edited.cluster || frozen.kind !== edited.kind) return frozen;
+  const { data, num_cpus, partition } = frozen.cluster;
+  const decisive = ({ flags = [] }: ClusterSettings) => `${wholeFlags(flags).filter((flag) => !ADMISSION.test(flag))}`;
+  const { flags } = decisive(frozen.cluster) === decisive(edited.cluster) ? edited.cluster : frozen.cluster;
+  const given = Object.entries({ ...edited.cluster, data, num_cpus, partition, flags });
+  return {
+    ...frozen,
+    cluster: Object.fromEntries(given.filter(([, value]) => value !== undefined)) as ClusterSettings,
+  };
+}

@@ -2,6 +2,7 @@
 import { dirname, relative, resolve, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../config/config';
+import { withAccessOf } from '../core/executorSettings';
 import { type Draft, draft, type Revision, type RunBasis, WORKSPACE } from '../core/facts';
 import { warn } from '../core/rules/rule';
 import { FROZEN_KEYS, type Settings } from '../core/settings';
@@ -93,10 +94,7 @@ export function adoptEdits(state: State, config: Config): Draft[] {
   const edited = settingsFor(state.mode, config);
   const frozen = Object.fromEntries(FROZEN_KEYS.map((key) => [key, state.settings[key]]));
   const { baseline, max_rounds } = state.settings.rounds;
-  const { executor: begun } = state.settings;
-  const poll = edited.executor.cluster?.poll;
-  // `poll` is a section of its own in the config, and has no bearing on a result.
-  const executor = begun.cluster && poll ? { ...begun, cluster: { ...begun.cluster, poll } } : begun;
+  const executor = withAccessOf(state.settings.executor, edited.executor);
   const settings = { ...edited, ...frozen, executor, rounds: { ...edited.rounds, baseline, max_rounds } };
   const ignored = editedKeys('', settings, JSON.parse(JSON.stringify(edited))).map((key) =>
     key.slice(1).replace(/^executor\.cluster\./, 'executor.'),

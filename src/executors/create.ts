@@ -1,5 +1,6 @@
 // From the config's kind to an executor.
 import type { ExecutorSettings } from '../core/executorSettings';
+import { UsageError } from '../system/errors';
 import { type Cluster, Outage } from './cluster/cluster';
 import { ClusterExecutor } from './cluster/executor';
 import type { Executor, JobRequest, Watcher } from './executor';
@@ -24,7 +25,12 @@ function addressOf(executor: ExecutorSettings | undefined): string {
   return executor?.cluster ? (executor.cluster.base_url ?? executor.kind) : 'local';
 }
 
-/** The executor may be changed until the baseline is frozen. A job stays with the one that it was given to. */
+/** A cluster that the run has left must not hold it up. */
+function letGo(error: unknown): undefined {
+  if (!(error instanceof Outage || error instanceof UsageError)) throw error;
+}
+
+/** The executor may change until the baseline is frozen, and its address at any time. A job stays with its cluster. */
 export class RunExecutor implements Executor {
   private readonly current: Executor;
   private readonly former = new Map<string, Executor>();
@@ -33,8 +39,10 @@ export class RunExecutor implements Executor {
     this.current = executorOf(options);
   }
 
-  submit(request: JobRequest, signal?: AbortSignal) {
-    return this.ownerOf(request.submission_id).submit(request, signal);
+  async submit(request: JobRequest, signal?: AbortSignal) {
+    const owner = this.ownerOf(request.submission_id);
+    // Polling finds out what became of an attempt at an earlier address.
+    return (owner !== this.current && (await owner.find(request.submission_id))) || owner.submit(request, signal);
   }
 
   find(submissionId: string) {
@@ -42,14 +50,12 @@ export class RunExecutor implements Executor {
   }
 
   async poll(submissionId: string, signal: AbortSignal, watcher?: Watcher) {
+    const { current } = this;
     const owner = this.ownerOf(submissionId);
-    try {
-      return await owner.poll(submissionId, signal, watcher);
-    } catch (error) {
-      // A cluster that the run has left must not hold it up.
-      if (owner === this.current || !(error instanceof Outage)) throw error;
-      return undefined;
+    if (owner === current || (current instanceof ClusterExecutor && (await current.takeOver(submissionId, signal)))) {
+      return current.poll(submissionId, signal, watcher);
     }
+    return owner.poll(submissionId, signal, watcher).catch(letGo);
   }
 
   collect(request: JobRequest) {
@@ -57,7 +63,9 @@ export class RunExecutor implements Executor {
   }
 
   cancel(submissionId: string, signal?: AbortSignal) {
-    return this.ownerOf(submissionId).cancel(submissionId, signal);
+    const owner = this.ownerOf(submissionId);
+    const canceled = owner.cancel(submissionId, signal);
+    return owner === this.current ? canceled : canceled.catch(letGo);
   }
 
   list(runId: string) {
@@ -71,8 +79,9 @@ export class RunExecutor implements Executor {
   private ownerOf(submissionId: string): Executor {
     const { workspace, settings } = this.options;
     const job = new Submission(workspace, settings, submissionId);
-    const placed = job.placement()?.executor;
-    const isCurrent = addressOf(placed) === addressOf(settings.executor);
+    const { executor: placed, name } = job.placement() ?? {};
+    const isNowhere = name === null && placed?.kind === settings.executor.kind;
+    const isCurrent = isNowhere || addressOf(placed) === addressOf(settings.executor);
     if (isCurrent || !job.request()) return this.current;
     const executor = placed ?? { ...settings.executor, kind: 'local', cluster: undefined };
     const key = addressOf(executor);

@@ -12,8 +12,10 @@ function ledgerText({ jobs, orphans, unreachable }: Ledger): string {
     candidate_id,
     queued ? 'queued' : state,
   ]);
+  const notes = jobs.flatMap((job) => job.notes.map((note) => [job.submission_id, note]));
   return [
     trialsText(jobs),
+    ...(notes.length > 0 ? [`Notes:\n${table(notes)}`] : []),
     ...(rows.length > 0 ? [`Orphans, which only "reprise jobs reap" stops:\n${table(rows)}`] : []),
     ...(unreachable ? [`The cluster could not be asked for orphans. ${unreachable}`] : []),
   ].join('\n\n');

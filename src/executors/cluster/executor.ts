@@ -18,6 +18,7 @@ import { readResult } from '../result';
 import { listJobs, Submission } from '../submission';
 import { Turns } from '../turns';
 import { type Cluster, type Fate, isActive, Outage, type Sighting, WAITING } from './cluster';
+import { NodeData } from './nodeData';
 import { consignmentOf } from './orders';
 import { Packages } from './packages';
 import { type Departure, finishedOf, hasReported } from './report';
@@ -25,6 +26,7 @@ import { Survey } from './survey';
 
 // A network disk may take a minute to show a file that another machine wrote.
 const REPORT_WITHIN_MS = 90_000;
+const LEAST_WAIT_MS = 100;
 const PREFIX = 'reprise-';
 const NEVER = new AbortController().signal;
 const UNHEARD_OF: Departure = { fate: 'forgotten', detail: 'the cluster did not say what became of it' };
@@ -33,6 +35,7 @@ export class ClusterExecutor implements Executor {
   private readonly pace: Poll;
   private readonly survey: Survey;
   private readonly packages: Packages;
+  private readonly nodeData: NodeData;
   private readonly turns = new Turns();
   private readonly mirrors = new Map<string, { stop: AbortController; ended: Promise<void> }>();
   /** The outage that the latest attempts to queue a job ran into. */
@@ -42,7 +45,10 @@ export class ClusterExecutor implements Executor {
     private readonly options: ExecutorOptions,
     private readonly cluster: Cluster,
   ) {
-    this.pace = options.settings.executor.cluster?.poll as Poll;
+    const poll = options.settings.executor.cluster?.poll as Poll;
+    const base_ms = Math.max(poll.base_ms, LEAST_WAIT_MS);
+    this.pace = { ...poll, base_ms, max_ms: poll.max_ms && Math.max(poll.max_ms, base_ms) };
+    this.nodeData = new NodeData(options.workspace);
     this.survey = new Survey(this.pace, (signal) => cluster.survey(PREFIX, signal));
     this.packages = new Packages(options);
   }
@@ -111,7 +117,9 @@ export class ClusterExecutor implements Executor {
       const { name, departure = UNHEARD_OF } = job.placement() ?? {};
       const finished = finishedOf(job, settingsOf(this.options.settings, request).executor, departure);
       const read = await readResult(this.options, job, request, finished);
-      const result = job.record('result', { ...read, notes: [...read.notes, ...finished.notes] });
+      const noted = { ...read, notes: [...finished.notes, ...read.notes] };
+      const result = job.record('result', this.nodeData.judge(job, request, noted));
+      this.nodeData.discardListing(job);
       if (name) await this.cluster.release(name, job);
       return result;
     });
@@ -156,6 +164,14 @@ export class ClusterExecutor implements Executor {
     return this.submission(submissionId).discardOutputs();
   }
 
+  /** Takes a job that was queued at another address, if this is the same cluster. No two jobs have one name. */
+  async takeOver(submissionId: string, signal: AbortSignal): Promise<boolean> {
+    const job = this.submission(submissionId);
+    const { name, executor, departure } = job.placement() ?? {};
+    if (!name || departure || executor?.kind !== this.options.settings.executor.kind) return false;
+    return this.turns.take(job.id, () => this.adopt(job, name, signal));
+  }
+
   /** Sees to it that the cluster has the job, once, unless it is no longer wanted. */
   private queue(job: Submission, request: JobRequest, signal: AbortSignal): Promise<void> {
     return this.turns.take(job.id, async () => {
@@ -194,6 +210,7 @@ export class ClusterExecutor implements Executor {
   private async send(job: Submission, request: JobRequest, name: string, signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
     if (job.is('canceled')) return;
+    this.nodeData.freezeFor(request);
     const { sharesDisk } = this.cluster;
     const consignment = await consignmentOf(this.options, this.packages, { name, job, request, sharesDisk });
     const enqueue = await this.cluster.ship(consignment, signal);

@@ -56,7 +56,7 @@ export async function consignmentOf(
     passed: ` ${[...executor.pass_env, ...Object.keys(options.secretEnv)].join(' ')} `,
     records: sharesDisk ? job.records : '',
     shelf: sharesDisk ? shelfOf(options.workspace) : '',
-    job: sharesDisk ? job.directory : kept ? posix.join(kept, job.id) : '',
+    job: sharesDisk ? job.directory : kept ? posix.join(kept, name) : '',
     kit: packages.kit().name,
   };
   const usesNode = steps.some(({ argv }) => argv.some((argument) => argument.includes('{node}')));
@@ -71,6 +71,10 @@ export async function consignmentOf(
     define(
       'place_links',
       links.map(({ path, line }) => `${line} ${quote(path)}`),
+    ),
+    define(
+      'each_place',
+      Object.values(executor.cluster?.data ?? {}).map((at) => `"$1" ${quote(at)}`),
     ),
     define(
       'each_result',

@@ -7,6 +7,7 @@ import { succeeded } from '../outcome';
 import type { Finished } from '../result';
 import type { Submission } from '../submission';
 import type { Fate } from './cluster';
+import { LEFT_ON_NODE } from './runner';
 
 export interface Departure {
   /** `forgotten`: the cluster has nothing to say. */
@@ -14,9 +15,12 @@ export interface Departure {
   detail: string;
 }
 
-function recordOf({ records }: Submission, name: 'progress' | 'ended' | 'runner.log'): string {
-  const path = join(records, name);
+function textOf(path: string): string {
   return existsSync(path) ? readFileSync(path, 'utf8').trim() : '';
+}
+
+function recordOf({ records }: Submission, name: 'progress' | 'ended' | 'runner.log'): string {
+  return textOf(join(records, name));
 }
 
 export function hasReported(job: Submission): boolean {
@@ -48,7 +52,7 @@ export function finishedOf(
     wall_ms,
     truncated: cut === 'true',
   };
-  const notes = left === '0' ? [] : [`${left} of the job's files were too large or too many to bring back.`];
+  const notes = left === '0' ? [] : textOf(join(job.directory, LEFT_ON_NODE)).split('\n', 1);
   const finished = { step, wall_ms, lacksCwd: problem === 'no_directory', notes };
 
   // A command that is told to stop may well exit with 0, so the cluster's word goes first.

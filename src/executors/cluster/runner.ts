@@ -2,6 +2,10 @@
 // `orders.ts` writes the variables and functions that it starts by reading, and `report.ts` reads what it records.
 import { GAP_LINE } from '../../supervisor/log';
 
+/** Files that the runner adds to the job's directory where no disk is shared. */
+export const [LEFT_ON_NODE, DATA_LISTING] = ['left-on-node.txt', '.data-listing'];
+export const MOST_LISTED = 5000;
+
 export const RUNNER = `# Written by Reprise: runs one trial on a cluster's node. It exits with 0 whenever it could say how the trial ended.
 eval "$(printf %s "$REPRISE_ORDERS" | base64 -d)"
 MIB=1048576
@@ -41,7 +45,7 @@ send() {
   [ -z "$records" ] || return 0
   printf '\\n@file %s %s %s\\n' "$2" "$3" "$(printf %s "$1" | base64 -w 0)"
   # Whole lines, since the cluster writes its own between them.
-  tail -c "+$(($2 + 1))" "$job/$1" | head -c "$3" | base64 -w 3000 | grep --line-buffered -H --label=@data ''
+  tail -c "+$(($2 + 1))" "\${4:-$job/$1}" | head -c "$3" | base64 -w 3000 | grep --line-buffered -H --label=@data ''
 }
 size_of() { stat -L -c %s -- "$1" 2>/dev/null || echo 0; }
 fail() { echo "Reprise: $1"; exit 1; }
@@ -233,8 +237,40 @@ send_files() {
       room=$((room - size)) count=$((count + 1))
     elif [ "$size" -le $MIB ] && [ "$count" -ge 200 ] || ! grep -qxF -- "$file" "$scratch/sent"; then
       left=$((left + 1))
+      printf '%s %s\\n' "$size" "$file" >&3
     fi
-  done <"$scratch/files"
+  done <"$scratch/files" 3>"$scratch/left"
+  [ "$left" = 0 ] || keep_rest
+}
+send_own() { send "$1" 0 "$(size_of "$scratch/own")" "$scratch/own"; }
+# What cannot come back stays on the node, unless that would fill a disk that others need.
+keep_rest() {
+  fate="are in $job on"
+  if [ "$job" = "$scratch/job" ]; then
+    if [ $(($(stat -f -c '%a * 10 / %b' "$job"))) -gt 0 ] && chmod 700 "$job" && mv -T "$job" "\${scratch%/*}/$tag"
+    then fate="are in \${scratch%/*}/$tag on"
+    else fate='were deleted, since less than a tenth of the disk is free on'; fi
+  fi
+  { printf '%s\\n' "Files that were too large or too many to bring back ($left) $fate $(uname -n)."
+    tail -n 1000 "$scratch/left"; } >"$scratch/own"
+  send_own ${LEFT_ON_NODE}
+}
+
+# The files nearest the top go first: a data set's labels and splits are there.
+list_data() {
+  for depth in '-maxdepth 1' '-mindepth 2 -maxdepth 2' '-mindepth 3'; do
+    each_place find_files
+  done 2>/dev/null | head -n ${MOST_LISTED}
+}
+find_files() { find -L "$1" $depth -type f ! -path '*/__pycache__/*' ! -path '*/.git/*' -printf '- %s %p\\n'; }
+send_listing() {
+  list_data | sort -k2,2n >"$scratch/data"
+  [ -s "$scratch/data" ] || [ -s "$scratch/data-before" ] || return 0
+  room=$((64 * MIB))
+  { uname -n; echo --; cat "$scratch/data-before"; echo; echo --; cat "$scratch/data"
+    while read -r rest size file && [ $((room -= size)) -ge 0 ]; do printf '%s\\0' "$file"; done <"$scratch/data" |
+      xargs -0r cksum 2>/dev/null; } >"$scratch/own"
+  send_own ${DATA_LISTING}
 }
 
 reason=exited wall=0 told=0 left=0
@@ -264,8 +300,9 @@ node=node
 [ ! -x "$runtime" ] || node=$runtime
 cd /
 
+[ -n "$records" ] || list_data >"$scratch/data-before"
 steps
-[ -n "$records" ] || send_files
+[ -n "$records" ] || { send_files; [ "$reason" = canceled ] || send_listing; }
 record ended "$name $reason $code $wall $cut $left $error" || fail "could not write to $records"
 exec 9>&-
 wait

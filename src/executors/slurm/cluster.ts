@@ -9,7 +9,7 @@ import { quote } from '../cluster/shell';
 import { inheritedEnv } from '../launch';
 import type { Submission } from '../submission';
 import { slurm } from './commands';
-import { asksForGpus } from './flags';
+import { withGpus } from './flags';
 import { stateOf } from './states';
 
 const COMMENT = 'reprise:';
@@ -49,7 +49,8 @@ export class SlurmCluster implements Cluster {
       ...Object.entries(env).map(([variable, value]) => `export ${variable}=${quote(value)}`),
       `exec sh ${quote(join(await this.pack(kit), 'run.sh'))} >>${quote(join(job.records, 'runner.log'))} 2>&1\n`,
     ].join('\n');
-    const args = ['--parsable', `--comment=${COMMENT}${candidate_id}`, ...this.flags()];
+    // A last flag that lacks its value takes the next word for it, which must not be the name.
+    const args = [`--comment=${COMMENT}${candidate_id}`, ...this.flags(), '--parsable'];
     args.push(`--job-name=${name}`, '--no-requeue', '--chdir=/', '--output=/dev/null');
     return async () => {
       const answer = await slurm('sbatch', args, {
@@ -113,14 +114,12 @@ export class SlurmCluster implements Cluster {
 
   private flags(): string[] {
     const { partition, account, num_cpus, flags = [] } = this.settings;
-    const { num_gpus } = this.executor;
     return [
       '--export=ALL',
       ...(partition ? [`--partition=${partition}`] : []),
       ...(account ? [`--account=${account}`] : []),
       ...(num_cpus ? [`--cpus-per-task=${num_cpus}`] : []),
-      ...(num_gpus > 0 && !asksForGpus(flags) ? [`--gres=gpu:${num_gpus}`] : []),
-      ...flags,
+      ...withGpus(flags, this.executor.num_gpus),
     ];
   }
 }

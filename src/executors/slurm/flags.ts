@@ -1,4 +1,5 @@
 // What `executor.flags` may say to sbatch.
+import { wholeFlags } from '../../core/executorSettings';
 
 const RESERVED =
   /^(-[JoeiDaWMH]|--(job-name|output|error|input|chdir|array|wrap|wait|clusters?|requeue|test-only|hold)(=|$))/;
@@ -9,5 +10,12 @@ export function isReserved(flag: string): boolean {
 }
 
 export function asksForGpus(flags: string[]): boolean {
-  return /(^| )(-G|--gpus|--gres[= ]\S*gpu)/.test(flags.join(' '));
+  return wholeFlags(flags).some((flag) => /^(-G|--gpus|--gres=.*gpu)/.test(flag));
+}
+
+/** Only the last `--gres` counts, so the GPUs join the one that the user gives. */
+export function withGpus(flags: string[], count: number): string[] {
+  if (count === 0 || asksForGpus(flags)) return flags;
+  const other = wholeFlags(flags).findLast((flag) => flag.startsWith('--gres='));
+  return [...flags, `${other ? `${other},` : '--gres='}gpu:${count}`];
 }

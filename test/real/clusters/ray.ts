@@ -1,17 +1,17 @@
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, truncateSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, truncateSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { RayApi } from '../../../src/executors/ray/api';
 import { Submission } from '../../../src/executors/submission';
 import { readFacts } from '../../../src/store/history';
 import { reprise, startReprise } from '../../support/cli';
-import { train, useRuns } from '../../support/executors/conformance';
-import { createLab } from '../../support/lab';
+import { gate, report, train, useRuns } from '../../support/executors/conformance';
+import { createLab, gain } from '../../support/lab';
 import { commitFiles, scratch, writeFiles } from '../../support/repository';
 import { never, textOf } from '../../unit/supervisor/processes';
 import { daemon, patiently } from './daemons';
@@ -21,20 +21,26 @@ const bin = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'repri
 const base_url = 'http://127.0.0.1:8265';
 const token = randomBytes(16).toString('hex');
 const api = new RayApi(base_url);
-const home = scratch();
+const [home, nodeTmp] = [scratch(), scratch()];
+const keptAt = ({ notes }) => /are in (.*) on /.exec(notes[0])[1];
 
-/** Passes requests on to Ray, and lists them. */
-async function relay() {
+/** Passes requests on to Ray, and lists them. It loses the first reply to `dropFirst`. */
+async function relay(dropFirst = '') {
   const requests = [];
   const server = createServer((incoming, answer) => {
     const { method, url, headers } = incoming;
-    requests.push(`${method} ${url}`);
+    const line = `${method} ${url}`;
+    const isDropped = line === dropFirst && !requests.includes(line);
+    requests.push(line);
     incoming.pipe(
-      request(base_url + url, { method, headers }, (reply) => reply.pipe(answer.writeHead(reply.statusCode))),
+      request(base_url + url, { method, headers }, (reply) =>
+        isDropped ? answer.destroy() : reply.pipe(answer.writeHead(reply.statusCode)),
+      ),
     );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  return { requests, base_url: `http://127.0.0.1:${server.address().port}` };
+  const close = () => server.close().closeAllConnections();
+  return { requests, close, base_url: `http://127.0.0.1:${server.address().port}` };
 }
 
 let stopHead;
@@ -56,6 +62,7 @@ const cluster = {
     stopHead = daemon(join(home, 'ray.log'), [join(bin, 'ray'), 'start', ...flags.split(/\s+/)], {
       ...env,
       HOME: home,
+      TMPDIR: nodeTmp,
       RAY_AUTH_MODE: 'token',
       RAY_USAGE_STATS_ENABLED: '0',
       RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER: '0',
@@ -91,8 +98,70 @@ describe('Ray', () => {
       // The runner, the data and two commits.
       assert.equal(requests.filter((line) => line.startsWith('PUT')).length, 4);
       assert.deepEqual([result.metrics, readdirSync(join(result.directory, 'outputs'))], [{ acc: 1 }, ['r.jsonl']]);
-      assert.match(result.notes.join(), /1 of the job's files/);
-      assert.equal(readFileSync(join(metrics_dir, result.trial.submission_id, 'outputs/weights')).length, 2e6);
+      assert.equal(readFileSync(join(keptAt(result), 'outputs/weights')).length, 2e6);
+      assert.equal(dirname(keptAt(result)), metrics_dir);
+    });
+
+    it('keeps a checkpoint on the node by default and says where, and keeps nothing of a job that came back whole', async () => {
+      const script = `[ $REPRISE_SEED = 1 ] && head -c 2000000 /dev/zero > 'é (2).pt'; ${report(1)}`;
+      const { run } = lab({ 'train.sh': script }, { executor: train() });
+      const [large, small] = await Promise.all([run({ seed: 1 }), run({ slot: 1 })]);
+      assert.equal(readFileSync(join(keptAt(large), 'outputs/é (2).pt')).length, 2e6);
+      assert.equal(textOf(join(large.directory, 'left-on-node.txt')), `${large.notes[0]}\n2000000 outputs/é (2).pt\n`);
+      assert.deepEqual(
+        [small.notes, readdirSync(nodeTmp).filter((name) => name.includes(small.trial.submission_id))],
+        [[], []],
+      );
+    });
+
+    it("gives a copied workspace's trial none of the original's files under metrics_dir", async () => {
+      const executor = train({ cluster: { ...cluster.settings.cluster, metrics_dir: scratch() } });
+      const submission_id = `${randomBytes(4).toString('hex')}-1`;
+      await lab({ 'train.sh': report(1) }, { executor }).run({ submission_id });
+      const { status, metrics } = await lab({ 'train.sh': '' }, { executor }).run({ submission_id });
+      assert.deepEqual([status, metrics], ['failed', {}]);
+    });
+
+    it('counts no trial on data that has changed on the node, until it is restored', async () => {
+      const place = join(scratch(), "it's é (2)");
+      writeFiles(place, { 'val set': 'abcd', gone: '' });
+      const script = `case $REPRISE_SEED in 0) echo >> data/cache;; 1) printf abcX > 'data/val set';; 2) touch data/new;; esac; ${report(1)}`;
+      const executor = train({ cluster: { ...cluster.settings.cluster, data: { data: place } } });
+      const { run } = lab({ 'train.sh': script }, { executor });
+      const baseline = () => run({ candidate_id: '_baseline', seed: 0 });
+      assert.deepEqual([(await baseline()).status, (await baseline()).status], ['succeeded', 'succeeded']);
+      const cheat = await run({ seed: 1 });
+      assert.deepEqual([cheat.metrics, cheat.missing_program], [{}, true]);
+      assert.ok(cheat.message.includes(join(place, 'val set')), cheat.message);
+      writeFiles(place, { 'val set': 'abcd', gone: null });
+      assert.match((await run({ candidate_id: '_baseline', seed: 3 })).message, /changed.*gone\./);
+      writeFiles(place, { gone: '' });
+      assert.equal((await run({ seed: 2 })).status, 'succeeded');
+    });
+
+    it('follows a head to its new address in mid-run, and runs nothing twice, also after a lost reply', async () => {
+      const GATE = scratch();
+      const first = await relay('POST /api/jobs/');
+      const wrapper = `if [ $REPRISE_CANDIDATE_ID != _baseline ]; then touch "$GATE/up"; ${gate('go')}; fi; exec "$@"`;
+      const command = ['sh', 'wrapper.sh', '{node}', 'train.cjs', '0'];
+      const executor = { kind: 'ray', base_url: first.base_url, command };
+      const { repo, configure, diary } = createLab({
+        plans: [{ good: gain(10) }],
+        files: { 'wrapper.sh': wrapper },
+        env: { GATE },
+        config: { executor, poll: POLL, interval_ms: 100, metrics: { deterministic: true } },
+      });
+      const engine = startReprise(repo, ['run', '--json']);
+      await patiently(() => existsSync(join(GATE, 'up')));
+      first.close();
+      const second = await relay();
+      configure({ executor: { base_url: second.base_url } });
+      await patiently(() => second.requests.length > 2);
+      writeFiles(GATE, { go: '' });
+      assert.equal((await engine.ended).data.verdict, 'confirmed');
+      const { jobs, orphans } = (await reprise(repo, 'jobs', 'list', '--json')).data;
+      assert.deepEqual([orphans, jobs.filter(({ status }) => status !== 'succeeded')], [[], []]);
+      assert.equal(diary('trial').length, jobs.length);
     });
 
     it('refuses an oversized package by name, with nothing spent', async () => {

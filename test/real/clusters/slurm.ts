@@ -36,12 +36,12 @@ SchedulerParameters=batch_sched_delay=0
 SlurmdParameters=config_overrides
 PreemptType=preempt/partition_prio
 PreemptMode=CANCEL
-GresTypes=gpu
+GresTypes=gpu,scratch
 ReturnToService=2
 KillWait=5
 MessageTimeout=4
 MinJobAge=10
-NodeName=node1 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=4 RealMemory=2000 Gres=gpu:1
+NodeName=node1 NodeHostname=localhost NodeAddr=127.0.0.1 CPUs=4 RealMemory=2000 Gres=gpu:1,scratch:10
 PartitionName=main Nodes=node1 Default=YES State=UP PriorityTier=1
 PartitionName=urgent Nodes=node1 State=UP PriorityTier=2
 `;
@@ -90,7 +90,10 @@ const cluster = {
 describe('Slurm', () => {
   before(async () => {
     for (const name of ['state', 'spool']) mkdirSync(at(name));
-    writeFiles(home, { 'slurm.conf': CONF, 'gres.conf': 'Name=gpu File=/dev/null\n' });
+    writeFiles(home, {
+      'slurm.conf': CONF,
+      'gres.conf': 'Name=gpu File=/dev/null\nName=scratch Count=10 Flags=CountOnly\n',
+    });
     writeFileSync(at('munge.key'), randomBytes(128), { mode: 0o600 });
     process.env.SLURM_CONF = at('slurm.conf');
     const files = ['key-file=munge.key', 'socket=munge.sock', 'pid-file=munged.pid', 'seed-file=munge.seed'];
@@ -110,6 +113,14 @@ describe('Slurm', () => {
       const wishes = asking({ partition: 'urgent', account: 'lab', num_cpus: 2, flags: ['--mem', '100M'] });
       const { log_tail } = await lab({ 'train.sh': script }, { executor: train({ num_gpus: 1, ...wishes }) }).run();
       assert.equal(log_tail, 'urgent lab 2 0 100');
+    });
+
+    it('keeps its GPUs beside another generic resource', async () => {
+      for (const flags of [['--gres=scratch:2'], ['--gres', 'scratch:2']]) {
+        const executor = train({ num_gpus: 1, ...asking({ flags }) });
+        const script = 'squeue -h -j $SLURM_JOB_ID -o %b';
+        assert.match((await lab({ 'train.sh': script }, { executor }).run()).log_tail, /scratch:2.*gpu:1/);
+      }
     });
 
     it('says why sbatch refuses, and that it is missing', async () => {

@@ -6,10 +6,10 @@ import { join } from 'node:path';
 import { RunExecutor } from '../../../src/executors/create';
 import { Submission } from '../../../src/executors/submission';
 import { readFacts } from '../../../src/store/history';
-import { reprise, startReprise } from '../../support/cli';
+import { dump, reprise, startReprise } from '../../support/cli';
 import { conformance, gate, isRunning, report, train, useRuns } from '../../support/executors/conformance';
-import { createLab, gain } from '../../support/lab';
-import { scratch, writeFiles } from '../../support/repository';
+import { createLab, gain, modelFile } from '../../support/lab';
+import { commitFiles, gitIn, scratch, writeFiles } from '../../support/repository';
 import { never, textOf } from '../../unit/supervisor/processes';
 import { patiently } from './daemons';
 
@@ -77,6 +77,50 @@ export function clusterSuite(cluster) {
     const [found, missing] = await Promise.all([run(place), run('/no/such place')]);
     assert.deepEqual([found.metrics, missing.missing_program], [{ acc: 0.5, b: 2 }, true]);
     assert.match(missing.message, /the node has no \/no\/such place/);
+  });
+
+  it('gives a trial the content of LFS files', async () => {
+    const made = lab({ '.gitattributes': '*.bin filter=lfs -text\n', 'train.sh': 'cat w.bin' }, { executor: train() });
+    gitIn(made.repo, 'lfs', 'install', '--local');
+    const commit = commitFiles(made.repo, { 'w.bin': 'REPRISE_METRICS {"acc":3}' });
+    assert.match(gitIn(made.repo, 'show', `${commit}:w.bin`), /^version /);
+    assert.deepEqual((await made.run({ commit })).metrics, { acc: 3 });
+  });
+
+  it('screens on a score that a rule reads, and cancels a trial that is behind', async () => {
+    // A loser would never end by itself.
+    const files = {
+      'train.cjs': `const acc = 50 + require('./model.json').gain;
+        for (let i = 0; i < 4; i++) console.log('val acc:', acc);
+        if (acc < 50) setInterval(() => {}, 1000);`,
+      'score.cjs': `require('fs').writeFileSync('s.json', JSON.stringify({ s: Math.abs(require('./model.json').gain) }))`,
+    };
+    const screen = { command: ['{node}', 'score.cjs'], metric: 'score', direction: 'up' };
+    const read = { val_acc: { regex: 'val acc: (\\S+)' }, score: { file: 's.json', key: 's' } };
+    const config = {
+      executor: { ...cluster.config, screen },
+      metrics: { deterministic: true, holdout: undefined, read },
+      stop: { regression_windows: 2 },
+      poll: POLL,
+    };
+    const { repo } = createLab({ files, config, directory: join(scratch(), `it's $(é) "2" %j`) });
+    for (const [name, value] of Object.entries({ bad: -20, best: 10, good: 5, flat: 0.01 })) {
+      commitFiles(repo, modelFile({ gain: value }), name);
+    }
+    const { data, stderr } = await reprise(repo, 'compare', 'bad', 'best', 'good', 'flat', '--json');
+    assert.deepEqual([data.verdict, data.best?.candidate_id], ['confirmed', 'r1-best'], stderr);
+    const { jobs, orphans } = (await reprise(repo, 'jobs', 'list', '--json')).data;
+    const stopped = jobs.filter(({ status }) => status !== 'succeeded');
+    assert.deepEqual(
+      stopped.map((job) => [job.candidate_id, job.error_class, job.wall_ms > 0]),
+      [['r1-bad', 'canceled', true]],
+    );
+    const { candidates } = await dump(repo, '--tree');
+    assert.deepEqual(
+      candidates.map((row) => row.reject_reason),
+      ['metric_regression', null, null, 'screened_out'],
+    );
+    assert.deepEqual([jobs.flatMap(({ notes }) => notes), orphans, await cluster.active()], [[], [], []]);
   });
 
   it('pauses, with nothing spent, for a request that can never be met, and goes on once the config is mended', async () => {
