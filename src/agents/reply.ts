@@ -43,9 +43,14 @@ export function parseJson(text: string): unknown {
   }
 }
 
+/** The lines that may each be a JSON object. It makes nothing of the others, of which there can be millions. */
+export function objectLines(text: string): string[] {
+  return text.match(/(?<![^\n])[ \t\r]*\{[ \t]*"[^\n]*/g) ?? [];
+}
+
 /** The text of the last result event if the output is a stream of JSON lines, else the output itself. */
 export function unwrapReply(output: string): Reply {
-  for (const line of [output, ...output.split('\n').reverse()]) {
+  for (const line of [output, ...objectLines(output).reverse()]) {
     const event = line.trimStart().startsWith('{') ? ResultEvent.safeParse(parseJson(line)).data : undefined;
     if (!event || (event.type !== 'result' && event.final !== true)) continue;
     const body = event.result ?? event.text ?? event.message ?? event;

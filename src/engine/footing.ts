@@ -68,6 +68,7 @@ export async function takeUpConfig(writer: Writer, config: Config, compared?: Pr
   const { workspace, state: known } = writer;
   const isSettled = known && (known.baseline.frozen || known.stop);
   const repo = await repositoryOf(workspace, config, isSettled ? known.settings : config.settings);
+  if (known) await registerRun(repo, known.run_id, workspace, known.settings.runner.dir);
   if (known?.outcome) return repo;
 
   const state = known ?? (await begin(writer, repo, config, compared));

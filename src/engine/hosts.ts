@@ -1,7 +1,7 @@
 // The machines that a run ran on. Noted at each start and resume, since a report may be written elsewhere, or after an upgrade.
 import { readFile } from 'node:fs/promises';
 import { arch, cpus, release, totalmem, type } from 'node:os';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { Config } from '../config/config';
@@ -9,11 +9,11 @@ import { formatBytes } from '../core/format';
 import type { State } from '../core/state';
 import { isPython, programIndex, programOf } from '../doctor/command';
 import { inheritedEnv } from '../executors/launch';
-import { ifExists } from '../system/errors';
+import { hostsPath } from '../store/format';
+import { ifExists, UsageError } from '../system/errors';
 import { writeAtomic } from '../system/files';
 import { repositoryOf } from './basis';
 
-const HOSTS_FILE = 'hosts.json';
 const LONGEST_MS = 20_000;
 const MARK = 'REPRISE_PACKAGE ';
 // The working copy leaves the path first, so that none of its files is imported.
@@ -45,7 +45,13 @@ export function machineHere(): Host['machine'] {
 }
 
 export async function readHosts(workspace: string): Promise<Host[]> {
-  return z.array(Host).parse(JSON.parse((await ifExists(readFile(join(workspace, HOSTS_FILE), 'utf8'))) ?? '[]'));
+  const file = hostsPath(workspace);
+  const text = (await ifExists(readFile(file, 'utf8'))) ?? '[]';
+  try {
+    return z.array(Host).parse(JSON.parse(text));
+  } catch {
+    throw new UsageError(`${file} is damaged. Restore it, or delete it: reports then lack the earlier machines.`);
+  }
 }
 
 async function hostHere(repo: string, { executor }: State['settings']): Promise<Host> {
@@ -75,5 +81,5 @@ export async function noteHost(workspace: string, config: Config, state: State):
   // Until a job has succeeded, no result comes from an earlier one.
   const kept = state.baseline.frozen || state.baseline.results.race.length > 0 ? earlier : [];
   if (kept.some((known) => isDeepStrictEqual(known, host))) return;
-  await writeAtomic(join(workspace, HOSTS_FILE), JSON.stringify([...kept, host]));
+  await writeAtomic(hostsPath(workspace), JSON.stringify([...kept, host]));
 }

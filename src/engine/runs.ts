@@ -3,6 +3,8 @@ import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import type { State } from '../core/state';
 import { commonDirOf } from '../git/git';
+import { relinkWorktrees } from '../git/registry';
+import { hasFacts } from '../store/history';
 import { openReader } from '../store/reader';
 import { ifExists } from '../system/errors';
 import { writeAtomic } from '../system/files';
@@ -41,18 +43,40 @@ async function registryOf(repo: string): Promise<string> {
   return join(await commonDirOf(repo), 'reprise-runs');
 }
 
-/** Notes the workspace in the repository, since one with a name of its own could not be found otherwise. */
-export async function registerRun(repo: string, runId: string, workspace: string): Promise<void> {
-  await writeAtomic(join(await registryOf(repo), runId), relative(repo, workspace));
+/** Where a run was last started. The relative path holds if it moves with its repository, the other if it stays. */
+async function readEntry(file: string): Promise<{ within?: string; workspace?: string; repo?: string }> {
+  const [within, workspace, repo] = (await ifExists(readFile(file, 'utf8')))?.split('\0') ?? [];
+  return { within, workspace, repo };
+}
+
+/**
+ * Notes the workspace in the repository, since one with a name of its own could not be found otherwise.
+ * If either has moved since the last start, the worktrees in `worktrees` and the checkouts are linked again.
+ */
+export async function registerRun(repo: string, runId: string, workspace: string, worktrees?: string): Promise<void> {
+  const file = join(await registryOf(repo), runId);
+  const was = await readEntry(file);
+  // A copy of a workspace takes nothing from the original.
+  if (was.repo === repo && was.workspace && (await hasFacts(was.workspace))) return;
+  for (const directory of worktrees ? [worktrees, 'checkouts'] : []) {
+    await relinkWorktrees(repo, resolve(workspace, directory));
+  }
+  await writeAtomic(file, [relative(repo, workspace), workspace, repo].join('\0'));
 }
 
 /** The repository's other runs, oldest first. One that cannot be read says so when opened, and blocks no new one. */
 export async function earlierRuns(repo: string, workspace: string): Promise<State[]> {
   const registry = await registryOf(repo);
   const open = async (runId: string) => {
-    const directory = resolve(repo, await readFile(join(registry, runId), 'utf8'));
-    const state = directory === workspace ? null : (await openReader(directory)).state;
-    return state?.run_id === runId ? [state] : [];
+    const entry = await readEntry(join(registry, runId));
+    for (const directory of new Set(
+      [entry.within, entry.workspace].flatMap((path) => (path === undefined ? [] : resolve(repo, path))),
+    )) {
+      if (directory === workspace) break;
+      const { state } = await openReader(directory);
+      if (state?.run_id === runId) return [state];
+    }
+    return [];
   };
   const opened = await Promise.allSettled(((await ifExists(readdir(registry))) ?? []).map(open));
   return opened

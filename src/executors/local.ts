@@ -155,7 +155,10 @@ export class LocalExecutor implements Executor {
     if (job.request()) await this.checkouts.harvest(slotOf(request), step.outputs);
     const lacksCwd = !existsSync(join(job.places(request).checkout, this.options.settings.executor.cwd));
     const finished = { step, exit: exit === 'lost' ? whyLost(step) : exit, wall_ms, lacksCwd };
-    return readResult(this.options, job, request, finished);
+    const result = await readResult(this.options, job, request, finished);
+    const hasFailed = result.status === 'failed' && result.error_class !== 'canceled' && job.request();
+    if (!hasFailed || existsSync(join(job.places(request).checkout, '.git'))) return result;
+    return readResult(this.options, job, request, { ...finished, exit: 'its checkout was deleted' });
   }
 
   private settingsOf(request: JobRequest): Settings {

@@ -1,6 +1,6 @@
 // What an executor knows of one job, and where. Its records are in the workspace and not in the job's
 // directory, which the job may fill with what it likes and which other runs may share a parent with.
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { ExecutorSettings } from '../core/executorSettings';
@@ -8,6 +8,7 @@ import type { Settings } from '../core/settings';
 import { filesOf, inspect } from '../supervisor/directory';
 import { readRecord, writeRecord } from '../supervisor/records';
 import { ifExists } from '../system/errors';
+import { makeDirectory } from '../system/files';
 import type { Departure } from './cluster/report';
 import { type Job, type JobRequest, type JobResult, settingsOf } from './executor';
 import { succeeded } from './outcome';
@@ -82,7 +83,7 @@ export class Submission {
   }
 
   record<T extends JobRequest | JobResult | Placement>(name: 'request' | 'result' | 'placement', value: T): T {
-    mkdirSync(this.records, { recursive: true });
+    makeDirectory(this.records);
     writeRecord(join(this.records, `${name}.json`), value);
     return value;
   }
@@ -92,7 +93,7 @@ export class Submission {
   }
 
   mark(mark: Mark): void {
-    mkdirSync(this.records, { recursive: true });
+    makeDirectory(this.records);
     writeFileSync(join(this.records, mark), '');
   }
 

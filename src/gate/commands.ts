@@ -1,5 +1,6 @@
 // Runs the commands of `gate.checks` in a checkout of the candidate, as a trial would be run.
 import { randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { formatDuration } from '../core/format';
 import type { Settings } from '../core/settings';
@@ -68,6 +69,10 @@ export async function runCheck(argv: string[], bench: Bench, request: Request): 
 
   const [program = ''] = argv;
   if (exit === 'lost') throw new Error(`${program}, a command of gate.checks, was lost.`);
+  if (!existsSync(join(checkout, '.git')) && exit.code !== 0)
+    throw new Error(`The checkout ${checkout} was deleted during a check.`);
+  if (exit.reason === 'exited' && exit.error)
+    throw new Error(`${program}, a command of gate.checks, was lost: ${exit.error}.`);
   const ending = endingOf(exit, max_wall_ms);
   if (exit.reason === 'not_started' && !request.changed.includes(posix.normalize(program))) {
     throw new MissingProgramError(

@@ -14,6 +14,7 @@ export interface GitOptions {
 }
 
 const TIMEOUT_MS = 30 * 60_000;
+const NO_SPACE = /No space left on device|Dis[kc] quota exceeded|Out of diskspace/;
 
 /** The user's hooks and background maintenance have no business in Reprise's commands. */
 export const NO_HOOKS = [`core.hooksPath=${devNull}`, 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
@@ -70,10 +71,16 @@ export async function gitBytes(cwd: string, args: string[], options: GitOptions 
     stripFinalNewline: false,
     reject: false,
   });
+  const said = new TextDecoder().decode(result.stderr).trim();
+  // Neither is an answer, whatever the exit code: no caller may take it for "no such ref", or for a file passed over.
+  if (result.failed && NO_SPACE.test(said)) {
+    throw Object.assign(new Error(`git ${args[0]} failed in ${cwd}: ${said}`), { code: 'ENOSPC' });
+  }
+  if (result.signal && !result.isMaxBuffer) throw new Error(`git ${args[0]} was ended by ${result.signal} in ${cwd}.`);
   if (!result.failed || result.isMaxBuffer || options.allow?.includes(result.exitCode ?? -1)) {
     return Buffer.from(result.stdout);
   }
-  const reason = new TextDecoder().decode(result.stderr).trim() || result.originalMessage || result.shortMessage;
+  const reason = said || result.originalMessage || result.shortMessage;
   throw new GitError(`git ${args[0]} failed in ${cwd}: ${reason}`, { cause: result.cause });
 }
 

@@ -4,10 +4,10 @@
 // no half-made tree at the path, and a git process that outlives the engine writes only to things that are discarded.
 // The name starts with a hash of the path, which finds the leftovers without trusting any file in them.
 import { randomBytes } from 'node:crypto';
-import { mkdir, readdir, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { ifExists } from '../system/errors';
-import { sha256 } from '../system/files';
+import { makeDirectory, sha256 } from '../system/files';
 import { commonDirOf, git, gitOn, type WorkTree } from './git';
 import { removeTree } from './walk';
 
@@ -45,12 +45,34 @@ function inTurn<T>(change: () => Promise<T>): Promise<T> {
   return result;
 }
 
+/** What a kill or a full disk left of another add. Returns whether there was any. */
+async function removeHalfWritten(registry: string): Promise<boolean> {
+  let found = false;
+  for (const name of await namesIn(registry, 'reprise-')) {
+    if ((await ifExists(readFile(join(registry, name, 'commondir'), 'utf8'))) !== '') continue;
+    await removeTree(join(registry, name));
+    found = true;
+  }
+  return found;
+}
+
 function linkTo(gitDir: string): string {
   return `gitdir: ${gitDir}\n`;
 }
 
 function readLink(path: string): Promise<string> {
   return readFile(join(path, '.git'), 'utf8').catch(() => '');
+}
+
+async function writeLink(path: string, gitDir: string): Promise<void> {
+  // Git hides this file on Windows, where a hidden file cannot be opened for replacing.
+  await rm(join(path, '.git'));
+  await writeFile(join(path, '.git'), linkTo(gitDir));
+}
+
+async function writeBackLink(path: string, gitDir: string): Promise<void> {
+  const backLink = join(await realpath(path), '.git').replaceAll(process.platform === 'win32' ? '\\' : '/', '/');
+  await inTurn(() => writeFile(join(gitDir, 'gitdir'), `${backLink}\n`));
 }
 
 /** Replaces whatever is at `path` with a detached worktree at `commit`. */
@@ -65,16 +87,34 @@ export async function addWorktree(
   const name = freshName(registry, path);
   const gitDir = join(registry, name);
   const fresh = { path: join(dirname(path), name), gitDir, index: join(gitDir, 'index') };
-  await mkdir(dirname(path), { recursive: true });
-  await inTurn(() => git(repo, ['worktree', 'add', '--quiet', '--detach', '--no-checkout', fresh.path, commit]));
+  makeDirectory(dirname(path));
+  const add = () => git(repo, ['worktree', 'add', '--quiet', '--detach', '--no-checkout', fresh.path, commit]);
+  await inTurn(() =>
+    add().catch(async (error) => {
+      await removeTree(gitDir);
+      if (!(await removeHalfWritten(registry))) throw error;
+      await removeTree(fresh.path);
+      return add();
+    }),
+  );
   await gitOn(fresh, ['read-tree', '--reset', '-u', 'HEAD'], { env });
-  // Git hides this file on Windows, where a hidden file cannot be opened for replacing.
-  await rm(join(fresh.path, '.git'));
-  await writeFile(join(fresh.path, '.git'), linkTo(gitDir));
+  await writeLink(fresh.path, gitDir);
   await rename(fresh.path, path);
-  const backLink = join(await realpath(path), '.git').replaceAll(process.platform === 'win32' ? '\\' : '/', '/');
-  await inTurn(() => writeFile(join(gitDir, 'gitdir'), `${backLink}\n`));
+  await writeBackLink(path, gitDir);
   return { ...fresh, path };
+}
+
+/** Points the worktrees in `directory` and the repository at each other again, after either has moved. */
+export async function relinkWorktrees(repo: string, directory: string): Promise<void> {
+  const registry = await registryOf(repo);
+  const entries = new Set(await namesIn(registry, 'reprise-'));
+  for (const child of await namesIn(directory, '')) {
+    const path = join(directory, child);
+    const name = basename((await readLink(path)).trimEnd());
+    if (!entries.has(name)) continue;
+    await writeLink(path, join(registry, name));
+    await writeBackLink(path, join(registry, name));
+  }
 }
 
 /** The worktree at `path`, if it and the repository still point at each other. */

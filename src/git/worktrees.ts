@@ -51,12 +51,17 @@ export async function commitWorktree(request: CommitRequest): Promise<Revision &
   return { commit, tree, files };
 }
 
-/** The edits since a commit, for `git apply`. Empty when the worktree is gone. */
+/** The edits since a commit, for `git apply`. Empty when the worktree is gone; past the limit, only their paths. */
 export async function worktreePatch(repo: string, path: string, since: string): Promise<string> {
   if (!existsSync(path)) return '';
-  return withStaged(repo, path, since, (staged) => gitOn(staged, [...DIFF_INDEX, '--binary', since, '--']));
+  return withStaged(repo, path, since, async (staged, changes) => {
+    const patch = await gitOn(staged, [...DIFF_INDEX, '--binary', since, '--'], { maxBytes: MAX_PATCH_MIB * 2 ** 20 });
+    if (Buffer.byteLength(patch) < MAX_PATCH_MIB * 2 ** 20) return patch;
+    return `These edits came to more than ${MAX_PATCH_MIB} MiB, and were not kept:\n${pathsOf(changes).join('\n')}\n`;
+  });
 }
 
+const MAX_PATCH_MIB = 16;
 const DIFF_INDEX = ['diff-index', '--cached', '--ignore-submodules=none'];
 
 /** Stages the files in an index of its own, so that neither the agent's index nor its `.git` link matters. */

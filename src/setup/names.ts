@@ -24,7 +24,7 @@ const FILLER =
 /** `valAcc`, `val/acc` and `Val Acc` all give `val` and `acc`. `Acc@1` gives `acc1`. */
 export function wordsOf(text: string): string[] {
   const spaced = text.replace(/([a-z]{2})([A-Z])/g, '$1 $2').toLowerCase();
-  return spaced.replace(/(?<=\p{L}\d*)[@-](?=\d)|(?<=\btop) (?=\d)/gu, '').match(/[\p{L}\p{N}]+/gu) ?? [];
+  return spaced.replace(/[@-](?<=\p{L}\d*.)(?=\d)|(?<=\btop) (?=\d)/gu, '').match(/[\p{L}\p{N}]+/gu) ?? [];
 }
 
 export function splitOf(word: string): Split | undefined {

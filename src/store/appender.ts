@@ -1,6 +1,7 @@
 // Writing the journal. Only the holder of the lock does this.
-import { access, type FileHandle, open, rm, truncate } from 'node:fs/promises';
+import { type FileHandle, open, rm, truncate } from 'node:fs/promises';
 import { createAtomic } from '../system/files';
+import { stampOf } from './format';
 import { encodeCommit, listSegments, type Position, SEGMENT_HEADER, segmentPath } from './journal';
 
 export class Appender {
@@ -25,7 +26,9 @@ export class Appender {
   async append(facts: string[]): Promise<void> {
     await this.handle.appendFile(encodeCommit(this.cursor + 1, facts));
     // Writing to a deleted file succeeds, and keeps nothing.
-    await Promise.all([this.handle.datasync(), access(segmentPath(this.workspace, this.segment))]);
+    const file = segmentPath(this.workspace, this.segment);
+    const [, isThere] = await Promise.all([this.handle.datasync(), stampOf(file)]);
+    if (!isThere) throw new Error(`${file} has been moved or deleted.`);
     this.cursor += facts.length;
   }
 

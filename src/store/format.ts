@@ -9,6 +9,7 @@ export const FORMAT_VERSION = 1;
 export const databasePath = (workspace: string): string => join(workspace, 'workspace.db');
 export const journalPath = (workspace: string): string => join(workspace, 'journal');
 export const snapshotPath = (workspace: string): string => join(workspace, 'snapshot.cache');
+export const hostsPath = (workspace: string): string => join(workspace, 'hosts.json');
 
 /** A fact as the files hold it: its checksum has been checked, and its shape not yet. */
 export interface StoredFact {
@@ -59,4 +60,9 @@ export function checksum(content: string | Uint8Array): string {
 export async function stampOf(path: string): Promise<string | undefined> {
   const stats = await ifExists(stat(path));
   return stats && `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+}
+
+/** Whether there is a file that is written only once a run has facts. */
+export async function hasTraces(workspace: string): Promise<boolean> {
+  return ((await stampOf(snapshotPath(workspace))) ?? (await stampOf(hostsPath(workspace)))) !== undefined;
 }

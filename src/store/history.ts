@@ -1,6 +1,6 @@
 import type { Fact } from '../core/facts';
 import type { State } from '../core/state';
-import { type Batch, DamageError, databasePath, snapshotPath, stampOf } from './format';
+import { type Batch, DamageError, databasePath, hasTraces, stampOf } from './format';
 import { readJournal, segmentAfter } from './journal';
 import { betweenCheckpoints, scanFacts } from './load';
 import { Projection, parseStored } from './projection';
@@ -40,7 +40,7 @@ export function rebuild(workspace: string, upToCursor: number): Promise<RunSourc
 
 /** Whether a run was ever started here. A damaged one counts, so that nothing takes its place. */
 export async function hasFacts(workspace: string): Promise<boolean> {
-  if ((await stampOf(databasePath(workspace))) ?? (await stampOf(snapshotPath(workspace)))) return true;
+  if ((await stampOf(databasePath(workspace))) || (await hasTraces(workspace))) return true;
   return readJournal(workspace, segmentAfter(0)).then(
     (tail) => tail !== undefined && tail.commits.length > 0,
     () => true,

@@ -2,7 +2,7 @@
 import { readSnapshot } from './cache';
 import { readDatabase } from './database/client';
 import type { Checkpoint } from './database/protocol';
-import { type Batch, DamageError, databasePath, journalPath, snapshotPath, stampOf } from './format';
+import { type Batch, DamageError, databasePath, hasTraces, journalPath, stampOf } from './format';
 import { type Position, readJournal, segmentAfter } from './journal';
 import { paced } from './paced';
 import { Projection } from './projection';
@@ -43,6 +43,8 @@ export async function betweenCheckpoints<T>(workspace: string, read: () => Promi
 /** Visits every fact, or every fact of one subject, in order. Returns where the journal ends. */
 export async function scanFacts(workspace: string, visit: (batch: Batch) => void, subject?: string): Promise<Position> {
   const file = databasePath(workspace);
+  // Asked first, since a run may be starting.
+  const hadFacts = await hasTraces(workspace);
   const database = (await stampOf(file)) === undefined ? undefined : await readDatabase(workspace, subject);
   try {
     // The journal is read before the rows are, which leaves a checkpoint the least time to get in between.
@@ -51,7 +53,7 @@ export async function scanFacts(workspace: string, visit: (batch: Batch) => void
     if (!tail && database && !database.closed) {
       throw new DamageError(journalPath(workspace), `is missing, with any facts after fact ${database.facts}`);
     }
-    if (!database && !tail?.commits.length && (await stampOf(snapshotPath(workspace))) !== undefined) {
+    if (!database && !tail?.commits.length && hadFacts) {
       throw new DamageError(file, 'is missing');
     }
     for await (const facts of database?.batches() ?? []) visit({ file, facts });

@@ -5,7 +5,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { hasCode, ifExists, UsageError } from '../system/errors';
-import { createAtomic } from '../system/files';
+import { createAtomic, keepFromRemaking } from '../system/files';
 import { announcePresence, isPresent, Presence, removePresence } from './presence';
 
 export interface Holder {
@@ -55,11 +55,13 @@ export async function acquireLock(workspace: string): Promise<Lock> {
       const now = await ifExists(stat(file));
       return now?.ino === placed.ino && now.mtimeMs === placed.mtimeMs;
     };
+    const letGo = keepFromRemaking(workspace);
     return {
       async assertHeld() {
         if (!(await isHeld())) throw new Error(`The lock ${file} has been moved, deleted or taken.`);
       },
       async release() {
+        letGo();
         // Emptying a file works on a full disk too.
         if (await isHeld()) await truncate(file);
         await withdraw();

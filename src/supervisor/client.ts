@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { makeDirectory } from '../system/files';
 import { Connection } from './connection';
 import { type Claim, filesOf, inspect, watchControl } from './directory';
 import { Family } from './family';
@@ -22,6 +23,7 @@ export class Supervisor {
   /** Does nothing if a command was ever started for this directory, by any engine. */
   async start(spec: ProcessSpec): Promise<void> {
     const absolute = { ...spec, directory: resolve(spec.directory), cwd: resolve(spec.cwd) };
+    makeDirectory(absolute.directory);
     // The second try is for a supervisor that had died unnoticed.
     for (let tries = 1; (await inspect(absolute.directory)) === 'absent'; tries++) {
       if (this.closed || tries > 2) throw new Error(`The supervisor did not start ${spec.argv[0]}: ${this.whyGone()}.`);
@@ -48,7 +50,7 @@ export class Supervisor {
   /** Resolves once the command has stopped. One that has not been started yet never will run. */
   async cancel(directory: string): Promise<void> {
     const files = filesOf(directory);
-    await mkdir(files.control, { recursive: true });
+    makeDirectory(files.control);
     await writeFile(files.cancel, '');
     await this.wait(directory, AbortSignal.timeout(CANCEL_MS));
   }

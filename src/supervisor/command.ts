@@ -1,9 +1,10 @@
 // One command, from its start until nothing is left of it.
 import type { ChildProcess } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import spawn from 'cross-spawn';
-import { hasCode, messageOf } from '../system/errors';
+import { hasCode, isDiskFull, messageOf } from '../system/errors';
 import { filesOf, watchControl } from './directory';
 import { Family, TAG_VARIABLE } from './family';
 import { Output } from './output';
@@ -15,7 +16,9 @@ import { writeRecord } from './records';
 const LINGER_MS = 500;
 // Timers overflow at 24 days.
 const LONGEST_TIMER_MS = 3_600_000;
+const PROBE_BYTES = 256 * 1024;
 
+const DISK_FULL = 'the disk was full';
 const NEVER_RAN = { code: null, signal: null, error: null, wall_ms: 0, truncated: false };
 
 export async function runCommand(spec: ProcessSpec, tag: string): Promise<Exit> {
@@ -26,10 +29,37 @@ export async function runCommand(spec: ProcessSpec, tag: string): Promise<Exit> 
     output.open(spec);
     exit = await supervise(spec, tag, output);
   } catch (error) {
-    exit = { ...NEVER_RAN, reason: 'not_started', error: whyNotStarted(spec, error) };
+    exit = isDiskFull(error)
+      ? { ...NEVER_RAN, reason: 'exited', error: DISK_FULL }
+      : { ...NEVER_RAN, reason: 'not_started', error: whyNotStarted(spec, error) };
   }
   await output.close();
-  return { ...exit, truncated: output.truncated, ...(output.error && { code: null, error: output.error }) };
+  const hasFailed = exit.reason === 'exited' && exit.code !== 0;
+  const error = output.error ?? (hasFailed && !hasRoom(spec.directory) ? DISK_FULL : null);
+  return { ...exit, truncated: output.truncated, ...(error && { code: null, error }) };
+}
+
+/** By writing, since a quota does not show in the free space. */
+function hasRoom(directory: string): boolean {
+  const { probe } = filesOf(directory);
+  try {
+    writeFileSync(probe, randomBytes(PROBE_BYTES));
+    rmSync(probe);
+    return true;
+  } catch (error) {
+    if (!isDiskFull(error)) return true;
+    rmSync(probe, { force: true });
+    return false;
+  }
+}
+
+/** False only if it is known to be gone: a network disk that fails for a moment must not end a job. */
+function mayExist(path: string): boolean {
+  try {
+    return statSync(path, { throwIfNoEntry: false }) !== undefined;
+  } catch {
+    return true;
+  }
 }
 
 async function supervise(spec: ProcessSpec, tag: string, output: Output): Promise<Exit> {
@@ -65,14 +95,15 @@ async function supervise(spec: ProcessSpec, tag: string, output: Output): Promis
 
 /** Calls `stop` when the command must not go on, until the returned function is called. */
 function watchLimits(spec: ProcessSpec, startedAt: number, output: Output, stop: (why: Exit['reason']) => void) {
-  const { cancel } = filesOf(spec.directory);
+  const { cancel, claim } = filesOf(spec.directory);
   let timer: NodeJS.Timeout | undefined;
   const check = () => {
     clearTimeout(timer);
     const wallLeft = startedAt + (spec.max_wall_ms || Infinity) - performance.now();
     const idleLeft = Math.max(startedAt, output.lastAt) + (spec.max_idle_ms || Infinity) - performance.now();
     if (existsSync(cancel)) stop('canceled');
-    else if (output.error) stop('exited');
+    // With its directory deleted or moved, no engine could find the command, stop it or learn how it ended.
+    else if (output.error || !mayExist(claim)) stop('exited');
     else if (wallLeft <= 0) stop('timeout');
     else if (idleLeft <= 0) stop('idle');
     else timer = setTimeout(check, Math.min(wallLeft, idleLeft, LONGEST_TIMER_MS));

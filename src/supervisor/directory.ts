@@ -24,6 +24,7 @@ export function filesOf(directory: string) {
     claim: join(control, 'claim.json'),
     leader: join(control, 'leader.json'),
     cancel: join(control, 'cancel'),
+    probe: join(control, 'probe'),
     exit: join(control, 'exit.json'),
   };
 }

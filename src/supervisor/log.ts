@@ -1,4 +1,7 @@
-import { closeSync, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
+import { closeSync, createReadStream, ftruncateSync, openSync, readSync, writeSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
+import { text } from 'node:stream/consumers';
+import { ifExists } from '../system/errors';
 
 const MIB = 1024 * 1024;
 const HEAD_BYTES = 8 * MIB;
@@ -6,6 +9,13 @@ const TAIL_BYTES = 12 * MIB;
 
 /** Stands on a line of its own where output was left out. The lines on either side of it are cut. */
 export const GAP_LINE = '[Reprise left out the middle of this log]';
+
+/** The whole lines in a log's last `bytes`: half a line may be half a secret. Empty if there is no log. */
+export async function readLog(path: string, bytes: number): Promise<string> {
+  const { size = 0 } = (await ifExists(stat(path))) ?? {};
+  if (size <= bytes) return size === 0 ? '' : readFile(path, 'utf8');
+  return (await text(createReadStream(path, { start: size - bytes }))).replace(/^[^\n]*\n?/, '');
+}
 
 /** A log that keeps its head and its tail: once the tail has grown to twice its size, the older half goes. */
 export class CappedLog {

@@ -3,7 +3,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasCode, messageOf } from '../system/errors';
+import { hasCode, isDiskFull, messageOf } from '../system/errors';
 import { runCommand } from './command';
 import { type Claim, filesOf } from './directory';
 import { identify } from './processes';
@@ -25,8 +25,7 @@ process.on('message', async (spec: ProcessSpec) => {
   const running = runCommand(spec, tag);
   reply({ directory, type: 'started' });
   const exit = await running;
-  await recordExit(directory, exit);
-  reply({ directory, type: 'ended', exit });
+  reply((await recordExit(directory, exit)) ? { directory, type: 'ended', exit } : { directory, type: 'lost' });
 });
 
 /** It is the supervisor that claims, so a request that a dead engine left in flight races fairly with its repeat. */
@@ -38,13 +37,14 @@ async function claim(directory: string, tag: string): Promise<boolean> {
   return createRecord(files.claim, { supervisor, tag } satisfies Claim);
 }
 
-/** Outwaits a full disk: without this record the command would read as running, and later as lost. */
-async function recordExit(directory: string, exit: Exit): Promise<void> {
+/** False if the directory is gone. It outwaits a full disk: without this record the command would read as running. */
+async function recordExit(directory: string, exit: Exit): Promise<boolean> {
   for (;;) {
     try {
-      return writeRecord(filesOf(directory).exit, exit);
+      writeRecord(filesOf(directory).exit, exit);
+      return true;
     } catch (error) {
-      if (!hasCode(error, 'ENOSPC', 'EDQUOT', 'EMFILE', 'ENFILE')) return;
+      if (!isDiskFull(error) && !hasCode(error, 'EMFILE', 'ENFILE')) return !hasCode(error, 'ENOENT');
       await sleep(RETRY_MS);
     }
   }

@@ -20,7 +20,7 @@ export interface Exit {
   code: number | null;
   signal: string | null;
   reason: 'exited' | 'timeout' | 'idle' | 'canceled' | 'not_started';
-  /** Why it could not be started, or why its output could not be saved. `code` is then null. */
+  /** Why it could not be started or, with `exited`, what befell it that is no fault of its own. `code` is then null. */
   error: string | null;
   wall_ms: number;
   /** The middle of the output was left out. */
@@ -29,9 +29,9 @@ export interface Exit {
 
 export type Status = 'absent' | 'running' | 'ended' | 'lost';
 
-/** A spec is answered by `started` and then `ended`, by `taken` if it was claimed before, or by `refused`. */
+/** A spec is answered by `started` and then `ended` or `lost`, by `taken` if it was claimed before, or by `refused`. */
 export type Reply = { directory: string } & (
-  | { type: 'started' | 'taken' }
+  | { type: 'started' | 'taken' | 'lost' }
   | { type: 'refused'; message: string; code: string | undefined }
   | { type: 'ended'; exit: Exit }
 );

@@ -9,6 +9,10 @@ export function hasCode(error: unknown, ...codes: string[]): boolean {
   return error instanceof Error && codes.includes((error as NodeJS.ErrnoException).code ?? '');
 }
 
+export function isDiskFull(error: unknown): boolean {
+  return hasCode(error, 'ENOSPC', 'EDQUOT');
+}
+
 /** Turns "no such file" into `undefined`, and lets every other failure through. */
 export async function ifExists<T>(operation: Promise<T>): Promise<T | undefined> {
   try {

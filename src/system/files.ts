@@ -1,11 +1,29 @@
 import { createHash, randomUUID } from 'node:crypto';
-import { link, mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdirSync } from 'node:fs';
+import { link, open, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve, sep } from 'node:path';
 
 type Content = string | Uint8Array | Uint8Array[];
 
 export function sha256(content: string | Uint8Array): string {
   return createHash('sha256').update(content).digest('hex');
+}
+
+const inUse = new Set<string>();
+
+/** Until the returned function is called, `makeDirectory` does not put `root` back if it is moved or deleted. */
+export function keepFromRemaking(root: string): () => void {
+  const prefix = resolve(root) + sep;
+  inUse.add(prefix);
+  return () => inUse.delete(prefix);
+}
+
+/** With its parents. */
+export function makeDirectory(directory: string): void {
+  for (const root of inUse) {
+    if ((resolve(directory) + sep).startsWith(root) && !existsSync(root)) throw new Error(`${resolve(root)} has been moved or deleted.`);
+  }
+  mkdirSync(directory, { recursive: true });
 }
 
 /** Makes a new or renamed entry survive a power cut. Windows cannot open a directory, and does not need to. */
@@ -28,7 +46,7 @@ export function createAtomic(path: string, content: Content): Promise<void> {
 async function publish(path: string, content: Content, place: typeof link): Promise<void> {
   const directory = dirname(path);
   const temporary = join(directory, `.${randomUUID()}.tmp`);
-  await mkdir(directory, { recursive: true });
+  makeDirectory(directory);
   try {
     await writeFile(temporary, content, { flush: true });
     await place(temporary, path);

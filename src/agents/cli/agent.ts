@@ -6,6 +6,8 @@ import { stripVTControlCharacters } from 'node:util';
 import type { AgentConfig } from '../../config/config';
 import { formatDuration } from '../../core/format';
 import type { Exit, Supervisor } from '../../supervisor/client';
+import { filesOf } from '../../supervisor/directory';
+import { readLog } from '../../supervisor/log';
 import { expandArgv } from '../../system/argv';
 import { ifExists } from '../../system/errors';
 import { writeAtomic } from '../../system/files';
@@ -19,9 +21,13 @@ import type { Driver, Report } from './driver';
 const OUTAGE_EXIT_CODE = 75;
 /** In the call's directory, the file that names a judgement's working directory. */
 const SCRATCH = 'scratch';
+/** What is read of stderr, and of a reply that is too long to be used: its end may still give the cost. */
+const END_BYTES = 1024 * 1024;
 
 function failureOf(exit: Exit | 'lost', report: Report, program: string, stderr: string): Failure | null {
   if (exit === 'lost') return { status: 'outage', cause: 'crash', message: `${program} was lost, as in a reboot.` };
+  if (exit.reason === 'exited' && exit.error)
+    return { status: 'outage', cause: 'crash', message: `${program} was lost: ${exit.error}.` };
   const ended = (cause: Failure['cause'], what: string, status: Failure['status'] = 'failed'): Failure => ({
     status,
     cause,
@@ -32,7 +38,7 @@ function failureOf(exit: Exit | 'lost', report: Report, program: string, stderr:
   }
   if (exit.reason === 'timeout') return ended('timeout', `gave no answer in ${formatDuration(exit.wall_ms)}`);
   if (exit.reason === 'canceled') return CANCELED;
-  if (exit.code === null) return ended('crash', exit.error ? `ended: ${exit.error}` : `was killed by ${exit.signal}`);
+  if (exit.code === null) return ended('crash', `was killed by ${exit.signal}`);
   if (report.failure) return report.failure;
   if (exit.code === OUTAGE_EXIT_CODE) return ended('exit_non_zero', `exited with code ${exit.code}`, 'outage');
   // An agent CLI that gives up without a word of its protocol is broken or misconfigured, for every candidate alike.
@@ -57,8 +63,12 @@ export class CliAgent implements Agent {
       await this.start(request, argv, { ...this.env, ...env });
     const exit = await this.supervisor.wait(directory, signal);
 
-    const read = async (name: string) => (await ifExists(readFile(join(directory, name), 'utf8'))) ?? '';
-    const [stdout, stderr, scratch] = await Promise.all([read('log'), read('stderr'), read(SCRATCH)]);
+    const files = filesOf(directory);
+    const [stdout, stderr, scratch] = await Promise.all([
+      readLog(files.log, exit !== 'lost' && exit.truncated ? END_BYTES : Infinity),
+      readLog(files.stderr, END_BYTES),
+      ifExists(readFile(join(directory, SCRATCH), 'utf8')),
+    ]);
     if (scratch) await rm(scratch, { recursive: true, force: true });
     const report = await this.driver.read({ stdout, stderr, directory });
     return {

@@ -2,7 +2,7 @@ import type * as z from 'zod';
 import type { AgentConfig } from '../../config/config';
 import type { Failure, Request } from '../agent';
 import type { Environment } from '../environment';
-import { parseJson } from '../reply';
+import { objectLines, parseJson } from '../reply';
 import type { Usage } from '../usage';
 
 export interface Output {
@@ -34,5 +34,5 @@ export interface Driver {
 
 /** The JSON lines that have this shape. */
 export function eventsIn<Shape extends z.ZodType>(lines: string, shape: Shape): z.infer<Shape>[] {
-  return lines.split('\n').flatMap((line) => shape.safeParse(parseJson(line)).data ?? []);
+  return objectLines(lines).flatMap((line) => shape.safeParse(parseJson(line)).data ?? []);
 }

@@ -25,12 +25,13 @@ the lines that take their place
 const OPENING = /^<{5,9} ?SEARCH>?$/i;
 const DIVIDER = /^={5,9}$/;
 const CLOSING = /^>{5,9} ?REPLACE$/i;
+const MOST_SEARCH_LINES = 2000;
 
 /** The path that the lines before a block name, however they dress it up. */
 function pathIn(lines: string[]): string | undefined {
   const bare = lines
-    .filter((line) => !/^\s*(```|~~~)\w*\s*$/.test(line))
-    .map((line) => line.replace(/[`*"]|^[\s#]+|[\s:]+$/g, '').replace(/:$/, ''))
+    .filter((line) => !/^(```|~~~)\w*$/.test(line.trim()))
+    .map((line) => line.replace(/[`*"]|^[\s#]+|(?<![\s:])[\s:]+$/g, '').replace(/:$/, ''))
     .filter(Boolean);
   const labelled = bare.map((line) => line.match(/^(?:file|path)\s*:\s*(.+)/i)?.[1]).findLast(Boolean);
   return labelled ?? bare.at(-1)?.match(/^\S+[./][\w-]+$/)?.[0];
@@ -43,6 +44,7 @@ function blockOf(path: string | undefined, body: string[]): Block {
   if (divider === undefined || second !== undefined) {
     throw new EditError(`A block for ${path} must have exactly one ======= line, between its two parts.`);
   }
+  if (divider > MOST_SEARCH_LINES) throw new EditError(`A SEARCH for ${path} has more than ${MOST_SEARCH_LINES} lines. Use shorter blocks.`);
   return { path, search: body.slice(0, divider), replace: body.slice(divider + 1) };
 }
 

@@ -7,7 +7,7 @@ const BOM = '\xef\xbb\xbf';
 /** One character for each byte, so that what a block does not touch stays as it is, in any encoding. */
 const asBytes = (text: string) => Buffer.from(text).toString('latin1');
 const isBlank = (line: string) => /^[ \t\r\n]*$/.test(line);
-const trimEnd = (line: string) => line.replace(/[ \t\r\n]+$/, '');
+const trimEnd = (line: string) => line.replace(/(?<![ \t\r\n])[ \t\r\n]+$/, '');
 
 function withoutBlankEnds(lines: string[]): string[] {
   const isText = (line: string) => !isBlank(line);

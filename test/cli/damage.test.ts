@@ -1,0 +1,116 @@
+// What may happen to a run's files while it is under way. Each search must come to what an undisturbed one does.
+import assert from 'node:assert/strict';
+import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { eventually, reprise, startReprise } from '../support/cli';
+import { createLab, modelFile } from '../support/lab';
+import { Search } from '../support/recovery/search';
+import { commitFiles, gitIn, scratch } from '../support/repository';
+import { isRunning } from '../unit/supervisor/processes';
+
+const remove = (path) => rmSync(path, { recursive: true, force: true, maxRetries: 5 });
+
+/** A search whose trials can be held, so that a mishap finds one of them running. */
+function heldSearch() {
+  const control = scratch();
+  const hold = `const { join } = path, control = ${JSON.stringify(control)};
+    const go = () => { require(join(process.cwd(), "train.cjs")); };
+    try {
+      if (process.env.REPRISE_CANDIDATE_ID !== "r1-good") throw 0;
+      fs.renameSync(join(control, "armed"), join(control, "taken"));
+      fs.writeFileSync(join(control, "job"), JSON.stringify([process.pid, process.cwd(), process.env.REPRISE_JOB_DIR]));
+      const timer = setInterval(() => { if (fs.existsSync(join(control, "go"))) { clearInterval(timer); go(); } }, 20);
+    } catch { go(); }`;
+  const search = new Search({ config: { executor: { command: ['{node}', '-e', hold, 'train', '{seed}'] } } });
+  const file = (name) => join(control, name);
+  return {
+    search,
+    release: () => writeFileSync(file('go'), ''),
+    /** Starts an engine, and resolves once a trial of the best candidate is held. */
+    async start() {
+      for (const name of ['go', 'job']) remove(file(name));
+      writeFileSync(file('armed'), '');
+      const run = startReprise(search.repo, ['run', '--json'], search.env);
+      const [pid, checkout, directory] = JSON.parse(await eventually(() => existsSync(file('job')) && readFileSync(file('job'), 'utf8')));
+      return { run, pid, checkout, directory };
+    },
+  };
+}
+
+async function killed(run) {
+  run.child.kill('SIGKILL');
+  await run.ended;
+}
+
+describe('a search in mid-run', function () {
+  this.timeout(240_000);
+
+  it('runs a trial again whose checkout is deleted, and blames no candidate', async () => {
+    const { search, start, release } = heldSearch();
+    const { run, checkout } = await start();
+    remove(checkout);
+    remove(join(search.workspace, 'worktrees'));
+    release();
+    const facts = await search.audit(await run.ended, { prunable: true });
+    assert.ok(facts.some(({ payload }) => payload.message?.includes('its checkout was deleted')));
+  });
+
+  it('stops a job whose directory is deleted, and names each damaged file until it is restored', async () => {
+    const { search, start } = heldSearch();
+    const { run, pid, directory } = await start();
+    await killed(run);
+    search.noteJournal();
+    remove(directory);
+    await eventually(async () => !(await isRunning(pid)));
+
+    const at = (...path) => join(search.workspace, ...path);
+    const journal = at('journal', readdirSync(at('journal')).sort().at(-1));
+    for (const file of [at('workspace.db'), journal, at('hosts.json')]) {
+      const whole = readFileSync(file);
+      writeFileSync(file, Buffer.from(whole).fill(0, whole.length >> 2, whole.length >> 1).fill(0, 0, 20));
+      const { code, stderr } = await reprise(search.repo, 'run');
+      assert.deepEqual([code, stderr.includes(file)], [2, true], stderr);
+      writeFileSync(file, whole);
+    }
+    const aside = scratch();
+    const stored = ['workspace.db', 'journal', 'snapshot.cache'].filter((name) => existsSync(at(name)));
+    for (const name of stored) renameSync(at(name), join(aside, name));
+    for (const command of [['run'], ['dump', '--tree']]) {
+      assert.match((await reprise(search.repo, ...command)).stderr, /workspace\.db is missing/);
+    }
+    for (const name of stored) {
+      remove(at(name));
+      renameSync(join(aside, name), at(name));
+    }
+
+    writeFileSync(at('snapshot.cache'), 'damaged');
+    appendFileSync(at('journal', readdirSync(at('journal')).sort().at(-1)), '0123456789abcdef {"seq":');
+    await search.audit(await reprise(search.repo, 'run', '--json'));
+  });
+
+  it('stops with the cause when its repository is moved, and goes on in the new place', async () => {
+    const { search, start } = heldSearch();
+    const { run, pid } = await start();
+    const from = search.repo;
+    search.repo = join(scratch(), 'moved é');
+    renameSync(from, search.repo);
+    const { code, stderr } = await run.ended;
+    assert.deepEqual([code, /has been moved/.test(stderr)], [1, true], stderr);
+    await eventually(async () => !(await isRunning(pid)));
+    assert.equal(existsSync(from), false);
+    search.noteJournal();
+    await search.audit(await reprise(search.repo, 'run', '--json'));
+    assert.match(gitIn(join(search.workspace, 'worktrees', 'r1-good'), 'status', '--short'), /model\.json/);
+  });
+});
+
+describe('a repository that moves without its workspace', () => {
+  it('still knows of the run', async () => {
+    const lab = createLab({ config: { metrics: { deterministic: true } } });
+    commitFiles(lab.repo, modelFile({ gain: 10 }), 'good');
+    await reprise(lab.repo, 'compare', 'good', '--workspace', join(scratch(), 'first'));
+    const moved = join(scratch(), 'deeper');
+    renameSync(lab.repo, moved);
+    assert.equal((await reprise(moved, 'compare', 'good', '--json')).data.caveats.earlier_finalists, 1);
+  });
+});
