@@ -21,7 +21,8 @@ export function keepFromRemaking(root: string): () => void {
 /** With its parents. */
 export function makeDirectory(directory: string): void {
   for (const root of inUse) {
-    if ((resolve(directory) + sep).startsWith(root) && !existsSync(root)) throw new Error(`${resolve(root)} has been moved or deleted.`);
+    if ((resolve(directory) + sep).startsWith(root) && !existsSync(root))
+      throw new Error(`${resolve(root)} has been moved or deleted.`);
   }
   mkdirSync(directory, { recursive: true });
 }

@@ -31,7 +31,9 @@ function heldSearch() {
       for (const name of ['go', 'job']) remove(file(name));
       writeFileSync(file('armed'), '');
       const run = startReprise(search.repo, ['run', '--json'], search.env);
-      const [pid, checkout, directory] = JSON.parse(await eventually(() => existsSync(file('job')) && readFileSync(file('job'), 'utf8')));
+      const [pid, checkout, directory] = JSON.parse(
+        await eventually(() => existsSync(file('job')) && readFileSync(file('job'), 'utf8')),
+      );
       return { run, pid, checkout, directory };
     },
   };
@@ -67,7 +69,12 @@ describe('a search in mid-run', function () {
     const journal = at('journal', readdirSync(at('journal')).sort().at(-1));
     for (const file of [at('workspace.db'), journal, at('hosts.json')]) {
       const whole = readFileSync(file);
-      writeFileSync(file, Buffer.from(whole).fill(0, whole.length >> 2, whole.length >> 1).fill(0, 0, 20));
+      writeFileSync(
+        file,
+        Buffer.from(whole)
+          .fill(0, whole.length >> 2, whole.length >> 1)
+          .fill(0, 0, 20),
+      );
       const { code, stderr } = await reprise(search.repo, 'run');
       assert.deepEqual([code, stderr.includes(file)], [2, true], stderr);
       writeFileSync(file, whole);

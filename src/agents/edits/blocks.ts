@@ -44,7 +44,8 @@ function blockOf(path: string | undefined, body: string[]): Block {
   if (divider === undefined || second !== undefined) {
     throw new EditError(`A block for ${path} must have exactly one ======= line, between its two parts.`);
   }
-  if (divider > MOST_SEARCH_LINES) throw new EditError(`A SEARCH for ${path} has more than ${MOST_SEARCH_LINES} lines. Use shorter blocks.`);
+  if (divider > MOST_SEARCH_LINES)
+    throw new EditError(`A SEARCH for ${path} has more than ${MOST_SEARCH_LINES} lines. Use shorter blocks.`);
   return { path, search: body.slice(0, divider), replace: body.slice(divider + 1) };
 }
 

@@ -22,7 +22,16 @@ async function searchWith(source, megabytes) {
     candidate: { command: flooding(candidate.command) },
     model: { command: flooding(model.command) },
     // Only the output of a check that fails is read.
-    gate: { checks: [['sh', '-c', `mkdir "$0" 2>/dev/null || exit 0; ${source} | head -c ${megabytes}000000; exit 1`, join(scratch(), 'done')]] },
+    gate: {
+      checks: [
+        [
+          'sh',
+          '-c',
+          `mkdir "$0" 2>/dev/null || exit 0; ${source} | head -c ${megabytes}000000; exit 1`,
+          join(scratch(), 'done'),
+        ],
+      ],
+    },
   });
 
   const run = startReprise(lab.repo, ['run', '--json']);

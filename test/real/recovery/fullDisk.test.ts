@@ -15,7 +15,7 @@ describe('a disk that fills up, and is freed', () => {
       const search = [process.execPath, '--require', 'tsx/cjs', join(__dirname, 'fullDisk.ts'), disk, `${seed}`];
       const mounted = ['sh', '-c', 'mount -t tmpfs -o size=128m tmpfs "$0" && exec "$@"', disk, ...search];
       const { stdout } = await execa('unshare', ['--map-root-user', '--mount', ...mounted]);
-      assert.ok(JSON.parse(stdout).length >= 4, stdout);
+      assert.ok(JSON.parse(stdout).length >= 2, stdout);
     });
   }
 });

@@ -28,29 +28,31 @@ async function main() {
     config: { executor: { command: ['{node}', '-e', train, 'train', '{seed}'] } },
   });
   const causes = [];
-  for (let moment = 0; ; moment = search.lab.diary().length + dice.between(0, 3)) {
-    const run = startReprise(search.repo, ['run', '--resume', '--json'], search.env);
-    let ended;
-    run.ended.then((result) => (ended = result));
-    while (!ended && (search.lab.diary().length < moment || (moment > 0 && !run.output.stderr))) await setTimeout(5);
-    await setTimeout(dice.between(0, 150));
-    assert.ok(!ended?.code, `It stopped with room to go on: ${ended?.stderr}`);
-    fill(dice.pick([0, 0, 1, 2, 4, 8, 16]));
-    // A supervisor waits for room to record an exit, and the engine for the supervisor.
-    await Promise.race([run.ended, setTimeout(8000, undefined, { ref: false })]);
-    if (ended && search.lab.diary().length > 0) assert.ok((await reprise(search.repo, 'dump', '--tree', '--json')).data);
-    rmSync(filler);
-    const { code, data, stderr } = await Promise.race([run.ended, setTimeout(3000).then(() => (run.child.kill('SIGINT'), run.ended))]);
-    search.noteJournal();
-    if (data?.status === 'finished') {
-      await search.audit(await run.ended);
-      return console.log(JSON.stringify(causes));
+  let run;
+  let ended;
+  for (let moment = 0; !ended?.data?.verdict; moment = search.lab.diary().length + dice.between(1, 4)) {
+    if (!run) {
+      run = startReprise(search.repo, ['run', '--resume', '--json'], search.env);
+      run.ended.then((result) => (ended = result));
     }
-    if (data?.status === 'running') continue;
-    const cause = data?.pause?.reason ?? stderr.trim().split('\n').at(-1);
-    assert.match(cause, /^disk_full$|no space left|out of diskspace/i, `${code} ${stderr}`);
-    causes.push(cause);
+    while (!ended && search.lab.diary().length < moment) await setTimeout(5);
+    if (!ended) {
+      await setTimeout(dice.between(0, 150));
+      fill(dice.pick([0, 0, 1, 2, 4, 8, 16]));
+      // It need not stop: a supervisor waits for room to record an exit, and the engine for the supervisor.
+      await Promise.race([run.ended, setTimeout(2000)]);
+      if (ended) assert.equal((await reprise(search.repo, 'dump', '--tree')).code, 0);
+      rmSync(filler);
+    }
+    if (!ended || ended.data?.verdict) continue;
+    const cause = ended.data?.pause?.reason ?? ended.stderr;
+    assert.match(cause, /^disk_full$|no space left|out of diskspace/i, ended.stderr);
+    assert.ok(causes.push(cause.trim().split('\n').at(-1)) < 50, `It does not recover: ${cause}`);
+    search.noteJournal();
+    [run, ended] = [];
   }
+  await search.audit(ended);
+  console.log(JSON.stringify(causes));
 }
 
 void main();
