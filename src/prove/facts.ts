@@ -53,7 +53,7 @@ export type CheckName = z.infer<typeof CheckName>;
 export const Judgement = z.object({
   outcome: z.enum([
     ...Fault.options,
-    ...(['red', 'passed', 'already_failing'] as const),
+    ...(['red', 'passed', 'already_failing', 'flaky'] as const),
     ...(['green', 'failed', 'missing'] as const),
     ...(['pass', 'pass_with_baseline_failures', 'regression', 'inconclusive'] as const),
   ]),

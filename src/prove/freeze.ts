@@ -116,7 +116,9 @@ export async function freeze(
 ): Promise<Patch> {
   const { repo, workspace, proof } = writer;
   const tree = await treeWithChanges(repo, parent, changes);
-  const commit = await commitTree(repo, tree, parent, kind === 'test' ? 'Test for the bug' : 'Fix the bug');
+  const message = kind === 'test' ? 'Test for the bug' : 'Fix the bug';
+  // The same patch keeps its commit, so that freezing it again does not shed its earlier attempts.
+  const commit = proof[kind]?.tree === tree ? proof[kind].commit : await commitTree(repo, tree, parent, message);
   // Named by the commit, so that a crash before the fact cannot release the one that is still frozen.
   await keepCommit(repo, `refs/reprise/proofs/${proof.proof_id}/${commit}`, commit);
   const diff = await writeArtifact(workspace, `${kind}-${commit}.diff`, `${await patchBetween(repo, parent, tree)}`);

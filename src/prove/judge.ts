@@ -6,7 +6,7 @@ import type { CheckName, Fault, Judgement, Observation, TestResult } from './fac
 export interface TestPatch {
   files: string[];
   added: string[];
-  command: { argv: string[] };
+  command: { argv: string[]; sha256: string };
 }
 
 /** `before` is the test's command on the bare base, and `baseline` the suite's. */
@@ -128,13 +128,12 @@ function failedAnyway(patch: TestPatch, before: Observation, red: Observation): 
 function judgeGreen(patch: TestPatch, seen: Omit<Seen, 'regression'>): Judgement {
   const { before, red, green, baseline } = seen;
   if (green.fault) return spoiled(green, green.fault);
+  if (!hasRunner(red) && hasRunner(green))
+    return judged(green, 'missing', `No test was red: without the fix, ${green.runners[0]} did not even start.`);
   if (!hasRunner(red)) {
     const reason = `The command exited with ${green.exit_code}.`;
     const outcome = green.exit_code === 0 ? 'green' : 'failed';
-    return {
-      ...judged(green, outcome, outcome === 'green' ? reason : `${reason} ${green.message}`),
-      evidence: 'exit_code',
-    };
+    return judged(green, outcome, outcome === 'green' ? reason : `${reason} ${green.message}`);
   }
   const wanted = new Set(judgeRed(patch, seen).tests.map((test) => test.id));
   const [excused, inSuite, now] = [failedAnyway(patch, before, red), statuses(baseline), statuses(green)];
@@ -208,7 +207,36 @@ function judgeRegression(patch: TestPatch, seen: Seen): Judgement {
   );
 }
 
-/** `seen` has the baselines, and the runs up to this check's. */
-export function judgeCheck(name: CheckName, patch: TestPatch, seen: Seen): Judgement {
-  return { red: judgeRed, green: judgeGreen, regression: judgeRegression }[name](patch, seen);
+/** For red and green, the outcome that holds and those that contradict it. */
+const OPPOSITES: Record<CheckName, string[][]> = {
+  red: [['red'], ['passed', 'already_failing']],
+  green: [['green'], ['failed']],
+  regression: [],
+};
+
+export interface Attempt {
+  check: CheckName;
+  outcome: string;
+  commit: string;
+  command_sha256?: string;
+}
+
+/** `seen` has the baselines, and the runs up to this check's. The check is of `commit`, and follows `earlier`. */
+export function judgeCheck(
+  name: CheckName,
+  patch: TestPatch,
+  seen: Seen,
+  commit: string,
+  earlier: Attempt[],
+): Judgement {
+  const judgement = { red: judgeRed, green: judgeGreen, regression: judgeRegression }[name](patch, seen);
+  const sides = OPPOSITES[name];
+  const side = sides.find((outcomes) => outcomes.includes(judgement.outcome));
+  const against = ['flaky', ...sides.filter((other) => other !== side).flat()];
+  const alike = earlier.filter(
+    (one) => one.check === name && one.commit === commit && one.command_sha256 === patch.command.sha256,
+  );
+  if (!side || !alike.some(({ outcome }) => against.includes(outcome))) return judgement;
+  const reason = `The test has both failed and passed ${name === 'red' ? 'without the fix' : 'with this fix'}, so it depends on chance or on something outside the commit.`;
+  return judged(seen[name], 'flaky', reason);
 }

@@ -4,7 +4,13 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Exit } from '../supervisor/protocol';
 import type { Redact } from '../system/secrets';
 import type { Fault, Observation, TestResult } from './facts';
-import { faultInOutput, faultOfTest, tellingLine } from './runners/faults';
+import {
+  faultInOutput,
+  faultOfTest,
+  faultOfUnseenFailure,
+  printsThatNothingPassed,
+  tellingLine,
+} from './runners/faults';
 import type { Line } from './runners/observers';
 
 export interface Aftermath {
@@ -55,9 +61,9 @@ function faultOfRun({ exit, lines, output, altered }: Aftermath, tests: TestResu
   if (exit.code === null) return ['crash', exit.error ?? `it ended with ${exit.signal}.`];
   if (altered.length > 0) return ['altered_files', altered.join(', ')];
   if (begun === 0) {
-    if (exit.code === 0) return [null, ''];
+    if (exit.code === 0) return [printsThatNothingPassed(output) ? 'no_tests' : null, ''];
     if (NOT_RUN.includes(exit.code)) return ['not_started', said];
-    return [exit.code > 128 ? 'crash' : (faultInOutput(output) ?? null), said];
+    return [exit.code > 128 ? 'crash' : (faultOfUnseenFailure(output) ?? null), said];
   }
   const finished = ends.filter((how) => how === 'finished').length >= begun;
   if (tests.length === 0) {

@@ -25,7 +25,7 @@ import { CheckName, type TestCommand } from './facts';
 import { checkFix, checkTestPatch, refusalOf } from './freeze';
 import { hashOfCommand } from './inputs';
 import { ProofWriter } from './journal';
-import { testPaths } from './paths';
+import { filesWithTests, testPaths } from './paths';
 import { documentOf, judgeReported, ProofReport } from './report';
 import { Scene } from './scene';
 import { holds, verdictOf } from './state';
@@ -57,7 +57,7 @@ function checkVerdict(report: ProofReport, checks: ProofReport['checks'], isSame
 async function checkCommits(report: ProofReport, scratch: string, problems: string[]): Promise<Check> {
   const { base, test, fix, suite, runs, bundle } = report;
   const unchecked: string[] = [];
-  const reported = Object.values(runs).flatMap(({ tests }) => tests.map(({ file }) => file));
+  const reported = filesWithTests(Object.values(runs));
   const isTest = (own: string[]) => testPaths([...reported, ...own], test ? [test.command, suite ?? test.command] : []);
   const patches = [
     { name: 'test', patch: test, parent: base, rule: async (changes: Change[]) => checkTestPatch(changes, isTest([])) },
@@ -120,9 +120,9 @@ async function rerun(report: ProofReport, directory: string, repo: string, reque
   const { links, pass_env } = conditions;
   const plans: [TestCommand, number][] =
     own.sha256 === whole.sha256
-      ? [[own, 4]]
+      ? [[own, 5]]
       : [
-          [own, 3],
+          [own, 4],
           [whole, 2],
         ];
   for (const [{ argv, cwd, env }, most_runs] of plans) {
@@ -142,7 +142,7 @@ async function rerun(report: ProofReport, directory: string, repo: string, reque
     for (const name of CheckName.options) {
       if (name === 'green') await writer.record({ event_type: 'fix_frozen', payload: { ...fix, ...unrecorded } });
       await check(writer, name, { signal: request.signal });
-      request.progress(`${name}: ${writer.proof[name]?.outcome ?? 'canceled'}`);
+      request.progress(`${name}: ${writer.proof[name]?.outcome ?? 'not made'}`);
       if (!holds(writer.proof[name])) break;
     }
     return compareRerun(report, writer.proof);

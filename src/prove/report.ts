@@ -27,18 +27,21 @@ export const ProofReport = Seal.extend({
   fix: ReportedPatch.nullable(),
   checks: z.partialRecord(CheckName, Judgement),
   /** Every check that was made, also those that were voided or tried again. */
-  attempts: z.array(z.object({ check: CheckName, outcome: z.string(), commit: ObjectId })),
+  attempts: z.array(
+    z.object({ check: CheckName, outcome: z.string(), commit: ObjectId, command_sha256: z.string().optional() }),
+  ),
   runs: z.partialRecord(z.enum(['baseline', 'before', ...CheckName.options]), Observation),
   bundle: BundleNote,
 });
 export type ProofReport = z.infer<typeof ProofReport>;
 
 /** Each check that the runs allow, as far as those before it hold. */
-export function judgeReported({ test, fix, runs }: Pick<ProofReport, 'test' | 'fix' | 'runs'>): ProofReport['checks'] {
+export function judgeReported(report: Pick<ProofReport, 'test' | 'fix' | 'runs' | 'attempts'>): ProofReport['checks'] {
+  const { test, fix, runs, attempts } = report;
   const checks: ProofReport['checks'] = {};
   for (const name of CheckName.options) {
     if (!test || !runs.before || !runs.baseline || !runs[name] || (name !== 'red' && !fix)) break;
-    checks[name] = judgeCheck(name, test, runs as Seen);
+    checks[name] = judgeCheck(name, test, runs as Seen, ((name !== 'red' && fix) || test).commit, attempts);
     if (!holds(checks[name])) break;
   }
   return checks;
@@ -65,7 +68,7 @@ export async function writeProofReport(source: ProofSource, directory: string): 
     conditions: { links, pass_env, timeout_s },
     test: test ? { ...(await patchOf(test, base.commit)), command: test.command } : null,
     fix: test && fix ? await patchOf(fix, test.commit) : null,
-    attempts: proof.attempts.map(({ check, outcome, commit }) => ({ check, outcome, commit })),
+    attempts: proof.attempts,
     runs: await seenIn(source),
     bundle: note,
   };
@@ -94,13 +97,13 @@ function checkBlocks(report: ProofReport, name: CheckName, title: string): Block
   if (!check || !run) return [];
   const attempts = report.attempts.filter((attempt) => attempt.check === name).map((attempt) => attempt.outcome);
   const rows: [string, Text | undefined][] = [
-    ['Outcome', [code(check.outcome), ` ${check.reason}`]],
+    ['Outcome', [code(check.outcome), `: ${check.reason}`]],
     [
       'Seen',
       check.evidence === 'tests' ? `Each test's result, from ${run.runners.join(' and ')}` : 'Only the exit code',
     ],
     ['Fingerprint', check.fingerprint && code(check.fingerprint)],
-    ['Earlier attempts', attempts.slice(0, -1).join(', ')],
+    ['Attempts', attempts.length > 1 ? attempts.join(', ') : undefined],
   ];
   const facts = rows.filter((row): row is [string, Text] => Boolean(row[1]));
   return [heading(title), { kind: 'facts', rows: facts }, ...testBlocks('Test', check.tests)];

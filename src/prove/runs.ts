@@ -6,7 +6,8 @@ import { writeArtifact } from '../store/artifacts';
 import { type ProcessSpec, Supervisor } from '../supervisor/client';
 import { filesOf } from '../supervisor/directory';
 import { ifExists } from '../system/errors';
-import { redactor, withoutSecrets } from '../system/secrets';
+import { writeAtomic } from '../system/files';
+import { type Redact, redactor, withoutSecrets } from '../system/secrets';
 import type { Observation, Observed, Payloads, TestCommand } from './facts';
 import type { ProofSource, ProofWriter } from './journal';
 import { observationOf } from './observation';
@@ -90,19 +91,28 @@ export async function observe(
       return supervisor.wait(directory, NEVER);
     });
     if (exit === 'lost') throw new Error(`The supervisor of the ${purpose} run has died. Run the step again.`);
+    const redact = redactor(process.env);
     const observation = observationOf({
       exit,
-      lines: await readReports(join(directory, 'reports')),
-      output: ((await ifExists(readFile(logOf(workspace, run), 'utf8'))) ?? '').slice(-OUTPUT_READ),
+      lines: await readReports(join(directory, 'reports'), redact),
+      output: (await maskLog(logOf(workspace, run), redact)).slice(-OUTPUT_READ),
       altered: await scene.altered(side),
       checkout: scene.pathOf(side),
-      redact: redactor(process.env),
+      redact,
     });
     const artifact = await writeArtifact(workspace, `run-${run}.json`, JSON.stringify(observation));
     return { observed: { run, ...wanted, observation: artifact }, observation };
   } finally {
     supervisor.close();
   }
+}
+
+/** Returns its text. An agent is given the log's path. */
+async function maskLog(log: string, redact: Redact): Promise<string> {
+  const written = (await ifExists(readFile(log, 'utf8'))) ?? '';
+  const masked = redact(written);
+  if (masked !== written) await writeAtomic(log, masked);
+  return masked;
 }
 
 async function wasCanceled(workspace: string, run: number): Promise<boolean> {

@@ -1,9 +1,11 @@
 // The control and candidate worktrees, with the user's environments in them.
 //
 // They are outside the repository: jest, vitest and node:test look into every directory, ignored or not, so the
-// user's own runs would find each test three times.
+// user's own runs would find each test three times. Nor are they in the temporary directory, where any user could
+// leave a conftest.py or a node_modules for the runners to find above them.
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, realpath, stat, symlink } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { Checkouts } from '../git/checkouts';
 import { untrackedPaths } from '../git/patches';
@@ -20,6 +22,12 @@ const TOOL_CACHE = /^\.(cache|vite.*)$/;
 
 export function isVirtualEnvironment(directory: string): boolean {
   return ['pyvenv.cfg', 'conda-meta'].some((name) => existsSync(join(directory, name)));
+}
+
+export async function placeOfScene(proofId: string): Promise<string> {
+  const home = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'reprise', 'proofs');
+  await mkdir(home, { recursive: true, mode: 0o700 });
+  return join(await realpath(home), `reprise-proof-${proofId}`);
 }
 
 export class Scene {

@@ -16,7 +16,7 @@ export interface Proof extends Readonly<Payloads['proof_started']> {
   green?: Check;
   regression?: Check;
   /** Every check, also those that were voided or tried again. */
-  attempts: { check: CheckName; outcome: Judgement['outcome']; commit: string; at_ms: number }[];
+  attempts: Pick<Check, 'check' | 'outcome' | 'commit' | 'command_sha256'>[];
   keys: Payloads['key_used'][];
   ended?: 'finished' | 'aborted';
   cleaned?: boolean;
@@ -48,8 +48,8 @@ export function foldProof(proof: Proof | undefined, fact: ProofFact): Proof {
     case 'fix_frozen':
       return { ...proof, ...VOIDED_BY.red, fix: fact.payload };
     case 'check_recorded': {
-      const { check, outcome, commit } = fact.payload;
-      const attempts = [...proof.attempts, { check, outcome, commit, at_ms: fact.wall_clock_ms }];
+      const { check, outcome, commit, command_sha256 } = fact.payload;
+      const attempts = [...proof.attempts, { check, outcome, commit, command_sha256 }];
       return { ...proof, ...VOIDED_BY[check], pending: undefined, [check]: fact.payload, attempts };
     }
     case 'key_used':
@@ -113,7 +113,7 @@ export function nextActions(proof: Proof): Action[] {
     ['start', !isActive(proof)],
     ['clean', !isActive(proof) && !proof.cleaned],
   ];
-  const failed = [green, proof.regression].some((check) => check && !holds(check));
-  const remedy: Action[] = ended ? [] : red && !holds(red) ? ['set-test'] : failed ? ['set-fix'] : [];
+  const fails = (check?: Check) => !ended && check && !holds(check) && check.outcome !== 'canceled';
+  const remedy: Action[] = fails(red) ? ['set-test'] : [green, proof.regression].some(fails) ? ['set-fix'] : [];
   return [...new Set([...remedy, ...legal.flatMap(([action, allowed]) => (allowed ? [action] : []))])];
 }

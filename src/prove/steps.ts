@@ -1,8 +1,5 @@
 // What each step does, for the holder of the lock.
 import { randomBytes } from 'node:crypto';
-import { realpath } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { requireLinks } from '../git/placeLinks';
 import { UsageError } from '../system/errors';
 import { DEFAULT_TIMEOUT_S, type StepInput } from './definitions';
@@ -11,10 +8,10 @@ import { changesOf, checkFix, checkTestPatch, freeze, requireRevision, withoutTe
 import { commandOf, type Origin, repositoryPaths, requirePaths } from './inputs';
 import { type ProofSource, type ProofWriter, readObservation } from './journal';
 import { judgeCheck, type Seen } from './judge';
-import { testPaths } from './paths';
+import { filesWithTests, testPaths } from './paths';
 import { observe, type Purpose } from './runs';
-import { Scene } from './scene';
-import { type Action, isSpoiled, nextActions, type Proof, suiteOf } from './state';
+import { placeOfScene, Scene } from './scene';
+import { type Action, holds, isSpoiled, nextActions, type Proof, suiteOf } from './state';
 
 export type Progress =
   /** A command starts, or is found running. Its output goes to the file `log`. */
@@ -48,7 +45,7 @@ export async function termsOf(origin: Origin, input: StepInput<'start'>): Promis
 
 export async function begin(writer: ProofWriter, terms: Terms): Promise<void> {
   const proof_id = randomBytes(8).toString('hex');
-  const scene = join(await realpath(tmpdir()), `reprise-proof-${proof_id}`);
+  const scene = await placeOfScene(proof_id);
   await writer.record({ event_type: 'proof_started', payload: { proof_id, scene, ...terms } });
 }
 
@@ -96,8 +93,10 @@ export async function seenIn({ workspace, proof }: ProofSource): Promise<Partial
 }
 
 async function isTestIn(writer: ProofWriter, command: TestCommand, ownFiles: string[]) {
-  const reported = Object.values(await seenIn(writer)).flatMap(({ tests }) => tests.map((test) => test.file));
-  return testPaths([...reported, ...ownFiles], [command, writer.proof.suite ?? command]);
+  return testPaths(
+    [...filesWithTests(Object.values(await seenIn(writer))), ...ownFiles],
+    [command, writer.proof.suite ?? command],
+  );
 }
 
 async function requireSource(writer: ProofWriter, { ref, paths, working_tree }: Source, patch: unknown) {
@@ -143,17 +142,27 @@ export async function setFix(writer: ProofWriter, { source, patch }: PatchReques
   watcher.onProgress?.({ kind: 'frozen', patch: 'fix', files: frozen.files });
 }
 
-/** Records nothing of its own if a baseline that it needs is canceled. */
+/** Records nothing of its own if a baseline that it needs is canceled, or if red no longer holds. */
 export async function check(writer: ProofWriter, name: CheckName, watcher: Watcher): Promise<void> {
   requireLegal(writer.proof, name);
   const test = writer.proof.test as Payloads['test_frozen'];
   const suite = writer.proof.suite ?? test.command;
   const commands = suite.sha256 === test.command.sha256 ? [suite] : [suite, test.command];
   for (const command of name === 'red' ? commands : []) if (!(await recordBaseline(writer, command, watcher))) return;
+  // A warm cache, new data or an edit in the user's own tree could pass the test as well as the fix does.
+  if (name === 'green' && writer.proof.pending?.purpose !== 'green') {
+    await runCheck(writer, 'red', test.command, watcher);
+    if (!holds(writer.proof.red)) return;
+  }
+  await runCheck(writer, name, name === 'regression' ? suite : test.command, watcher);
+}
+
+async function runCheck(writer: ProofWriter, name: CheckName, command: TestCommand, watcher: Watcher): Promise<void> {
+  const test = writer.proof.test as Payloads['test_frozen'];
   const { commit } = (name !== 'red' && writer.proof.fix) || test;
-  const command = name === 'regression' ? suite : test.command;
   const { observed, observation } = await run(writer, name, commit, command, watcher);
-  const judgement = judgeCheck(name, test, { ...(await seenIn(writer)), [name]: observation } as Seen);
+  const seen = { ...(await seenIn(writer)), [name]: observation } as Seen;
+  const judgement = judgeCheck(name, test, seen, commit, writer.proof.attempts);
   const payload = { ...observed, check: name, runners: observation.runners, ...judgement };
   await writer.record({ event_type: 'check_recorded', payload });
   watcher.onProgress?.({ kind: 'checked', check: name, judgement });

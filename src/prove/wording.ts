@@ -29,7 +29,8 @@ export function baselineSentence({ runners, exit_code, fault, message, passed, f
 }
 
 export function commandText({ argv, env, cwd }: Omit<TestCommand, 'sha256'>): string {
-  const word = (text: string) => (/^[\w@%+=:,./-]+$/.test(text) ? text : quote([text]));
+  // A report's marks, such as [repo], need no quotes.
+  const word = (text: string) => (/^([\w@%+=:,./-]|\[[a-z]+\])+$/.test(text) ? text : quote([text]));
   const words = [...Object.entries(env).map(([name, value]) => `${name}=${word(value)}`), ...argv.map(word)];
   return (cwd === '.' ? '' : `cd ${word(cwd)} && `) + words.join(' ');
 }

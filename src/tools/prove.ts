@@ -1,6 +1,11 @@
 // The steps of a proof, as tools.
 import * as z from 'zod';
+import { earlierRuns } from '../engine/runs';
+import { repositoryRoot } from '../git/repository';
+import { startCards } from '../operations/starts';
+import type { Place } from '../operations/workspace';
 import { STEPS, type StepInput, type StepName } from '../prove/definitions';
+import { UsageError } from '../system/errors';
 import type { Tool } from './tool';
 
 const HELP: { [Name in StepName]: { example: StepInput<Name>; trap: string } } = {
@@ -20,7 +25,10 @@ const HELP: { [Name in StepName]: { example: StepInput<Name>; trap: string } } =
     example: { file: ['data/split.py'] },
     trap: "A fix that touches a test, a conftest or a runner's configuration is refused. Name new files in `file`.",
   },
-  green: { example: {}, trap: 'Every red test must pass. One that is skipped or gone does not.' },
+  green: {
+    example: {},
+    trap: 'It runs red once more first. Every red test must pass. One that is skipped or gone does not.',
+  },
   regression: { example: {}, trap: 'A test that passed on the base and no longer runs makes it inconclusive.' },
   status: { example: {}, trap: 'Only `verdict` says that the fix is proved. `stale` lists what has changed since.' },
   report: { example: {}, trap: 'It is written whatever the verdict, and says which.' },
@@ -33,8 +41,23 @@ const key = z
   .max(200)
   .describe('Any text that is new for each request. A repeat with it does nothing more.');
 
+const RUNS_CODE: StepName[] = ['start', 'red', 'green', 'regression'];
+
+/** A test could read a run's holdouts, or write the intents and approvals that are the person's to give. */
+async function requireNoOpenRun(place: Place, step: StepName): Promise<void> {
+  const [runs, starts] = await Promise.all([earlierRuns(await repositoryRoot(place.cwd), ''), startCards(place)]);
+  const open = runs.findLast((run) => !run.outcome);
+  if (!open && !starts.some(({ status }) => status === 'held')) return;
+  const why = open ? `The run ${open.run_id} in this repository is unfinished` : 'A start waits for approval';
+  throw new UsageError(
+    `${why}, and this step runs code of your choosing, which could read a holdout or steer the run. Ask the person to run "reprise prove ${step}", or wait until the run has finished.`,
+  );
+}
+
 function toolFor(step: StepName): Tool {
-  const { purpose, input } = STEPS[step];
+  const { purpose } = STEPS[step];
+  // Only the person hands a secret to a command.
+  const input = step === 'start' ? STEPS.start.input.omit({ pass_env: true }) : STEPS[step].input;
   const { example, trap } = HELP[step];
   const readOnly = step === 'status';
   return {
@@ -46,7 +69,9 @@ function toolFor(step: StepName): Tool {
     input: readOnly ? input : (input as z.ZodObject).extend({ idempotency_key: key }),
     example: readOnly ? example : { ...example, idempotency_key: `${step}-1` },
     trap,
-    async run({ idempotency_key, ...given }, { place: { cwd }, signal }) {
+    async run({ idempotency_key, ...given }, { place, signal }) {
+      const { cwd } = place;
+      if (RUNS_CODE.includes(step)) await requireNoOpenRun(place, step);
       const { proofStatus, proveStep, reportProof } = await import('../operations/prove');
       // The host's workspace is a run's.
       if (step === 'status') return proofStatus({ cwd });

@@ -1,13 +1,24 @@
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { installed } from '../../src/installation';
 import { seal } from '../../src/report/seal';
 import { toolsFor } from '../../src/tools/table';
-import { eventually, reprise } from '../support/cli';
-import { createBug, languageOf, prove, startProve } from '../support/proofs';
+import { connect, disconnectAll } from '../support/agents/mcp';
+import { eventually, reprise, startReprise } from '../support/cli';
+import { createLab, gain } from '../support/lab';
+import { createBug, itSeesPastTheFirstFailure, languageOf, prove, startProve, XDG_CACHE_HOME } from '../support/proofs';
 import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../support/repository';
 
 const SUITE = ['python3', '-m', 'unittest'];
@@ -100,6 +111,7 @@ describe('reprise prove', () => {
       [TEST, ''],
       ['tests/test_old.py', null],
       ['conftest.py', ''],
+      ['lib/testing_utils.py', ''],
       ['package.json', '{}'],
     ]) {
       const { code, data } = await fixWith({ 'stats.py': fixed, [path]: text });
@@ -161,6 +173,55 @@ describe('reprise prove', () => {
     assert.deepEqual([data.red.outcome, data.red.evidence], ['already_failing', 'exit_code']);
   });
 
+  itSeesPastTheFirstFailure('unittest', [...SUITE, '--failfast']);
+
+  it('credits no fix with what a second run does by itself', async () => {
+    const { repo } = createBug('unittest');
+    const cache = JSON.stringify(join(scratch(), 'cache'));
+    const test = file({ even: `warm = os.path.exists(${cache})\nopen(${cache}, "w").close()\nassert warm` });
+    commitFiles(repo, { 'stats.py': `${buggy}# No fix.\n`, [TEST]: test }, 'nothing');
+    const { code, data } = await oneGo(repo, 'nothing');
+    assert.deepEqual([code, data.verdict, data.red.outcome], [1, 'not_proved', 'flaky']);
+    const { data: report } = await prove(repo, 'report');
+    const replayed = await reprise(repo, 'replay', '--json', join(report.directory, 'report.json'));
+    assert.equal(replayed.data.verdict, 'not_proved');
+    assert.match(readFileSync(join(report.directory, 'report.md'), 'utf8'), /flaky/);
+  });
+
+  it('takes no green that came from trying again', async () => {
+    const { repo } = await redProof();
+    const luck = join(scratch(), 'luck');
+    writeFiles(repo, { 'stats.py': `${buggy}if __import__("os").path.exists("${luck}"):\n  exec('''${fixed}''')\n` });
+    await ok(repo, 'set-fix');
+    assert.equal((await prove(repo, 'green')).data.green.outcome, 'failed');
+    writeFileSync(luck, '');
+    await ok(repo, 'set-fix');
+    assert.equal((await prove(repo, 'green')).data.green.outcome, 'flaky');
+  });
+
+  it('takes no exit code for red from a test file that broke before its runner, or for green from no test', async () => {
+    const { repo } = createBug('unittest');
+    const test = `${file({ even: 'pass' })}import stats\nstats.mode\nunittest.main()\n`;
+    commitFiles(repo, { 'stats.py': `${buggy}mode = 1\n`, 'test_mode.py': test }, 'mode');
+    const { data } = await oneGo(repo, 'mode', ['python3', 'test_mode.py'], 'test_mode.py');
+    assert.deepEqual([data.verdict, data.green.outcome], ['not_proved', 'missing']);
+
+    const hidden = ['sh', '-c', 'PYTHONPATH=. python3 -m unittest tests.test_even'];
+    const skipping = 'def median(values):\n    raise __import__("unittest").SkipTest()\n';
+    commitFiles(repo, { 'stats.py': skipping, [TEST]: file({ even: equal('[1, 2]', 1.5) }) }, 'skip');
+    assert.equal((await oneGo(repo, 'skip', hidden)).data.green.outcome, 'no_tests');
+  });
+
+  it("keeps its worktrees in a private place of the user's, and loses nothing with them", async () => {
+    const { repo } = await redProof();
+    const scene = dirname((await ok(repo, 'set-fix', '--fix', 'fix')).worktrees.control);
+    assert.ok(scene.startsWith(XDG_CACHE_HOME));
+    rmSync(scene, { recursive: true });
+    gitIn(repo, 'gc', '--quiet', '--prune=now');
+    await ok(repo, 'green');
+    assert.equal(statSync(scene).mode & 0o77, 0);
+  });
+
   it('lets a mistyped suite command be corrected', async () => {
     const { repo } = createBug('unittest');
     const { code, data } = await prove(repo, 'start', '--', 'no-such-runner');
@@ -188,16 +249,16 @@ describe('reprise prove', () => {
     const gate = scratch();
     const wait = `n = len([f for f in os.listdir("${gate}") if f.isdigit()])\nopen("${gate}/%d" % n, "w").close()\nwhile not os.path.exists("${gate}/go%d" % n): time.sleep(0.01)`;
     const { repo } = createBug('unittest', { 'tests/test_gate.py': file({ gate: wait }) });
-    for (let run = 0; run < 4; run++) {
+    for (let run = 0; run < 5; run++) {
       const { child, ended } = startProve(repo, ['--fix', 'fix', '--test-file', TEST, '--', ...SUITE]);
       await eventually(() => existsSync(join(gate, `${run}`)));
       child.kill('SIGKILL');
       await ended;
-      assert.equal((await ok(repo, 'status')).pending.purpose, ['baseline', 'red', 'green', 'regression'][run]);
+      assert.equal((await ok(repo, 'status')).pending.purpose, ['baseline', 'red', 'red', 'green', 'regression'][run]);
       writeFileSync(join(gate, `go${run}`), '');
     }
     assert.equal((await oneGo(repo)).data.verdict, 'proved');
-    assert.equal(readdirSync(gate).length, 8);
+    assert.equal(readdirSync(gate).length, 10);
   });
 
   it('stops a step in another process with abort', async () => {
@@ -218,6 +279,12 @@ describe('reprise prove', () => {
     commitFiles(repo, { 'stats.py': fixed, [TEST]: file({ even: leaking }) }, 'leak');
     await startProve(repo, ['--pass-env', 'DATA_TOKEN', '--fix', 'leak', '--test-file', TEST, '--', ...SUITE], env)
       .ended;
+    const stored = readdirSync(join(repo, '.reprise'), { recursive: true, withFileTypes: true });
+    const paths = stored.filter((entry) => entry.isFile()).map((entry) => join(entry.parentPath, entry.name));
+    assert.deepEqual(
+      paths.filter((path) => readFileSync(path).includes(env.DATA_TOKEN)),
+      [],
+    );
     const [out, clone] = [scratch(), scratch()];
     await ok(repo, 'report', '--out', out);
     for (const name of ['report.json', 'report.md', 'report.html']) {
@@ -228,7 +295,7 @@ describe('reprise prove', () => {
 
     gitIn(clone, 'clone', '--quiet', '--no-local', '--single-branch', repo, '.');
     const path = join(out, 'report.json');
-    const again = await reprise(clone, 'replay', '--json', '--rerun', '--yes', path);
+    const again = await startReprise(clone, ['replay', '--json', '--rerun', '--yes', path], { XDG_CACHE_HOME }).ended;
     assert.deepEqual(
       [again.code, again.data.verdict, again.data.checks.at(-1).name],
       [0, 'proved', 'rerun'],
@@ -249,7 +316,7 @@ describe('reprise prove', () => {
 
 describe('the tools of a proof', () => {
   const client = new Client({ name: 'test', version: '1' });
-  after(() => client.close());
+  after(() => Promise.all([client.close(), disconnectAll()]));
   const names = (role) =>
     toolsFor(role).flatMap(({ name }) => (name.startsWith('reprise_prove_') ? [name.slice(14)] : []));
 
@@ -258,11 +325,30 @@ describe('the tools of a proof', () => {
     assert.equal(names('operator').length, 9);
   });
 
+  it('run no code while a run is unfinished or its start is held, and hand out no secret', async () => {
+    const lab = createLab({
+      plans: [{ a: gain(3) }],
+      config: { evidence: { mode: 'single' }, budget: { max_trials: 1 } },
+    });
+    const marker = join(scratch(), 'ran');
+    const agent = await connect(lab.repo, 'operator');
+    const start = { idempotency_key: 'p', command: ['touch', marker] };
+    assert.match((await agent.call('prove_start', { ...start, pass_env: ['API_KEY'] })).error, /pass_env/);
+    await agent.call('start', { idempotency_key: 's', reason: 'To see.' });
+    assert.match((await agent.call('prove_start', start)).error, /start waits for approval/);
+    assert.equal((await reprise(lab.repo, 'run')).code, 3);
+    assert.match((await agent.call('prove_start', start)).error, /unfinished.*person to run "reprise prove start"/);
+    await ok(lab.repo, 'start');
+    for (const step of ['red', 'green', 'regression'])
+      assert.match((await agent.call(`prove_${step}`, { idempotency_key: step })).error, /unfinished/);
+    assert.ok(!existsSync(marker));
+  });
+
   it('prove a fix, and do nothing twice for one key', async () => {
     const { repo } = createBug('unittest');
     const args = [installed('dist', 'cli.js'), 'mcp', '--role', 'operator'];
     await client.connect(
-      new StdioClientTransport({ command: process.execPath, args, cwd: repo, env: { TMPDIR: scratch() } }),
+      new StdioClientTransport({ command: process.execPath, args, cwd: repo, env: { XDG_CACHE_HOME } }),
     );
     const call = async (step, input = {}, idempotency_key = step) => {
       const { content } = await client.callTool({

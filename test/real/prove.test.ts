@@ -1,12 +1,12 @@
-// Proofs with the runners that .ci/runners.sh installs. unittest and node:test are in test/cli/proveRunners.test.ts.
+// Proofs with the runners that .ci/runners.sh installs. unittest is in test/cli/proveRunners.test.ts.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { installed } from '../../src/installation';
-import { createBug, describeRunner, languageOf, prove, startProve } from '../support/proofs';
-import { commitFiles, createRepository } from '../support/repository';
+import { createBug, describeRunner, itSeesPastTheFirstFailure, languageOf, prove, startProve } from '../support/proofs';
+import { commitFiles, createRepository, writeFiles } from '../support/repository';
 
 const runners = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'reprise', 'runners');
 const [modules, bin] = [join(runners, 'node_modules'), join(runners, 'python', 'bin')];
@@ -16,6 +16,7 @@ const manifest = (fields) => ({ 'package.json': JSON.stringify({ name: 'stats', 
 describeRunner('pytest', [join(bin, 'python'), '-m', 'pytest', '-q'], {
   'pytest.ini': '[pytest]\naddopts = --junitxml=junit.xml --strict-config -W error\n',
 });
+describeRunner('node:test', ['node', '--test', '--test-reporter=dot']);
 describeRunner(
   'jest',
   ['npm', 'test'],
@@ -30,7 +31,44 @@ describeRunner(
   installed('node_modules'),
 );
 
+describe('a proof with a runner that bails', () => {
+  itSeesPastTheFirstFailure('pytest', [join(bin, 'python'), '-m', 'pytest'], {
+    'pytest.ini': '[pytest]\naddopts = -x\n',
+  });
+  itSeesPastTheFirstFailure('jest', ['npx', 'jest', '-i', '--bail', '1'], manifest({ jest: { bail: 1 } }), modules);
+  itSeesPastTheFirstFailure('vitest', ['npx', 'vitest', '--bail', '1'], manifest({ type: 'module' }), modules);
+  itSeesPastTheFirstFailure(
+    'mocha',
+    ['npx', 'mocha', '-b'],
+    manifest({ mocha: { bail: true } }),
+    installed('node_modules'),
+  );
+});
+
 describe('a proof in a Python project', () => {
+  it('takes a fix to a module that has doctests', async () => {
+    const { buggy, fixed } = languageOf('pytest');
+    const doctest = '"""\n>>> median([1]) == 1\nTrue\n"""\n';
+    const { repo, testFile, testText } = createBug('pytest', { 'stats.py': doctest + buggy });
+    commitFiles(repo, { 'stats.py': doctest + fixed, [testFile]: testText }, 'documented');
+    const command = [join(bin, 'python'), '-m', 'pytest', '--doctest-modules'];
+    const { data } = await prove(repo, '--fix', 'documented', '--test-file', testFile, '--', ...command);
+    assert.deepEqual([data.refusal, data.verdict, data.baseline.passed], [null, 'proved', 2]);
+  });
+
+  it('takes no false red from a pytest that a script hides', async () => {
+    const script = `PYTHONPATH=. ${join(bin, 'python')} -m pytest -q tests/test_even.py\n`;
+    const { repo, testFile, testText, language } = createBug('pytest', { 'run.sh': script });
+    await prove(repo, 'start', '--', 'sh', 'run.sh');
+    const outcomes = [];
+    for (const text of [`${testText}median.mode\n`, language.withBadHook(testText), language.file({}), testText]) {
+      writeFiles(repo, { [testFile]: text });
+      await prove(repo, 'set-test', '--test-file', testFile);
+      outcomes.push((await prove(repo, 'red')).data.red.outcome);
+    }
+    assert.deepEqual(outcomes, ['crash', 'setup_error', 'no_tests', 'red']);
+  });
+
   it('follows the workers of pytest-xdist, and a command that names the new file', async () => {
     const { repo, testFile } = createBug('pytest');
     const command = [join(bin, 'python'), '-m', 'pytest', '-n', '2', testFile, 'tests/test_old.py'];

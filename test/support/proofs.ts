@@ -6,10 +6,10 @@ import { eventually, startReprise } from './cli';
 import { commitFiles, createRepository, scratch, writeFiles } from './repository';
 
 // The worktrees go with the tests' other files.
-const TMPDIR = scratch();
+export const XDG_CACHE_HOME = scratch();
 
 export function startProve(repo, args, env = {}) {
-  return startReprise(repo, ['prove', '--json', ...args], { TMPDIR, ...env });
+  return startReprise(repo, ['prove', '--json', ...args], { XDG_CACHE_HOME, ...env });
 }
 
 export function prove(repo, ...args) {
@@ -107,6 +107,17 @@ export function createBug(runner, files = {}, modules?) {
   commitFiles(repo, { [source]: language.fixed, [testFile]: testText }, 'fix');
   if (modules) symlinkSync(modules, join(repo, 'node_modules'));
   return { repo, language, testFile, testText };
+}
+
+/** A runner that stopped at the old failure would never reach the test that the fix breaks. */
+export function itSeesPastTheFirstFailure(runner, command, files = {}, modules?) {
+  it(`runs every test of ${runner}, though told to stop at the first failure`, async () => {
+    const { file, equal, pathOf } = languageOf(runner);
+    const upper = { [pathOf('upper')]: file({ upper: equal('[1, 3]', 3) }) };
+    const { repo, testFile } = createBug(runner, { ...files, ...upper }, modules);
+    const { data } = await prove(repo, '--fix', 'fix', '--test-file', testFile, '--', ...command);
+    assert.equal(data.regression?.outcome, 'regression');
+  });
 }
 
 /** The real bug, and each kind of false red. */

@@ -20,8 +20,10 @@ function without(args, option) {
 function report(runner, option, added) {
   begin(runner);
   const end = process.argv.includes('--') ? process.argv.indexOf('--') : process.argv.length;
-  // A runner that watches would never end.
-  const kept = without(process.argv.slice(0, end), option).filter((arg) => !/^--(watch|watchAll|run)$/.test(arg));
+  // A runner that watches would never end, and one that stops at an old failure would hide a new one.
+  const isDropped = (arg, at, args) =>
+    /^(--(watch|watchAll|run|bail(=.*)?)|-b)$/.test(arg) || (args[at - 1] === '--bail' && /^\d+$/.test(arg));
+  const kept = without(process.argv.slice(0, end), option).filter((...each) => !isDropped(...each));
   process.argv.splice(0, end, ...kept, ...added);
 }
 
@@ -56,11 +58,11 @@ if (process.env.REPRISE_PROOF_REPORTS && require('node:worker_threads').isMainTh
   const own = (name) => join(__dirname, name);
   if (process.execArgv.includes('--test')) restart();
   else if (/\/jest(-cli)?\/bin\/jest\.js$/.test(script))
-    report('jest', /^--reporters$/, ['--reporters=default', '--reporters=' + own('jest.cjs')]);
+    report('jest', /^--reporters$/, ['--bail=0', '--reporters=default', '--reporters=' + own('jest.cjs')]);
   else if (/\/vitest\/vitest\.mjs$/.test(script))
-    report('vitest', /^--reporter$/, ['--run', '--reporter=default', '--reporter=' + own('vitest.mjs')]);
+    report('vitest', /^--reporter$/, ['--run', '--bail=0', '--reporter=default', '--reporter=' + own('vitest.mjs')]);
   else if (/\/mocha\/bin\/_?mocha(\.js)?$/.test(script))
-    report('mocha', /^(--reporter|-R)$/, ['--reporter=' + own('mocha.cjs')]);
+    report('mocha', /^(--reporter|-R)$/, ['--no-bail', '--reporter=' + own('mocha.cjs')]);
   else if (!script.includes('/node_modules/') && holdsTests(attempt(() => readFileSync(script, 'utf8')))) restart();
 }
 `;

@@ -5,6 +5,8 @@ import { delimiter, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { installPythonHook, pythonEnv } from '../../executors/python';
 import { ifExists } from '../../system/errors';
+import { writeAtomic } from '../../system/files';
+import type { Redact } from '../../system/secrets';
 import { NODE_OBSERVERS } from './node';
 import { PYTHON_OBSERVER } from './python';
 
@@ -45,10 +47,17 @@ export async function installObservers(
   };
 }
 
-/** The lines of each runner that started, oldest first. */
-export async function readReports(reports: string): Promise<Line[]> {
-  const names = ((await ifExists(readdir(reports))) ?? []).sort();
-  const texts = await Promise.all(names.map((name) => readFile(join(reports, name), 'utf8')));
-  // What follows the last line end was torn when the runner died.
-  return texts.flatMap((text) => text.split('\n').slice(0, -1)).map((line) => Line.parse(JSON.parse(line)));
+/** The lines of each runner that started, oldest first. Their files stay, so they are masked too. */
+export async function readReports(reports: string, redact: Redact): Promise<Line[]> {
+  const names = ((await ifExists(readdir(reports))) ?? []).filter((name) => name.endsWith('.jsonl')).sort();
+  const read = async (path: string) => {
+    // What follows the last line end was torn when the runner died.
+    const whole = (await readFile(path, 'utf8')).split('\n').slice(0, -1);
+    const lines = whole
+      .map((text) => Line.parse(JSON.parse(text)))
+      .map((line) => (line.event === 'test' ? { ...line, name: redact(line.name), error: redact(line.error) } : line));
+    await writeAtomic(path, lines.map((line) => `${JSON.stringify(line)}\n`).join(''));
+    return lines;
+  };
+  return (await Promise.all(names.map((name) => read(join(reports, name))))).flat();
 }

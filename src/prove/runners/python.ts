@@ -39,6 +39,8 @@ class PytestListener:
 
     def pytest_configure(self, config):
         self.root = str(getattr(config, "rootpath", None) or config.rootdir)
+        # Stopping at an old failure would hide a new one.
+        config.option.maxfail = 0
 
     def note(self, nodeid, *result):
         file, _, name = nodeid.partition("::")
@@ -60,9 +62,10 @@ class PytestListener:
         elif report.skipped or report.when == "call":
             self.results[report.nodeid] = ["passed" if report.passed else "skipped"]
 
-    def pytest_runtest_logfinish(self, nodeid):
+    def pytest_runtest_logfinish(self, nodeid, location):
         if nodeid in self.results:
-            self.note(nodeid, *self.results.pop(nodeid))
+            is_doctest = location[2].startswith("[doctest] ")
+            self.note(nodeid.replace("::", "::[doctest] ", 1) if is_doctest else nodeid, *self.results.pop(nodeid))
 
     def pytest_keyboard_interrupt(self, excinfo):
         # pytest stops after errors of collection with a subclass.
@@ -106,6 +109,7 @@ def join_unittest(unittest):
         if VARIABLE not in os.environ:
             return run(runner, suite)
         report, make, how = Report("unittest"), runner._makeResult, "crash"
+        runner.failfast = False
         runner._makeResult = lambda: listen(make(), report)
         try:
             result = run(runner, suite)
