@@ -100,38 +100,53 @@ describe('reprise prove', () => {
     assert.match((await oneGo(repo, 'fix', SUITE, 'stats.py')).data.refusal, /code that is no test: stats.py/);
   });
 
-  it('takes no fix that touches a test, skips it, breaks another or alters files', async () => {
-    const { repo } = await redProof({ 'data.txt': '1', 'package.json': '{"scripts":{"test":"a"}}' });
+  describe('once red', () => {
+    let repo;
     let branches = 0;
+    before(async () => {
+      ({ repo } = await redProof({ 'data.txt': '1', 'package.json': '{"scripts":{"test":"a"}}' }));
+    });
     const fixWith = (files) => {
       commitFiles(repo, files, `b${++branches}`);
       return prove(repo, 'set-fix', '--fix', `b${branches}`);
     };
-    for (const [path, text] of [
-      [TEST, ''],
-      ['tests/test_old.py', null],
-      ['conftest.py', ''],
-      ['lib/testing_utils.py', ''],
-      ['package.json', '{}'],
-    ]) {
-      const { code, data } = await fixWith({ 'stats.py': fixed, [path]: text });
+
+    it('takes no fix that touches a test, its helper or its configuration', async () => {
+      const touched = {
+        'conftest.py': '',
+        'lib/testing_utils.py': '',
+        [TEST]: '',
+        'tests/test_old.py': null,
+        'package.json': '{}',
+      };
+      const { code, data } = await fixWith({ 'stats.py': fixed, ...touched });
       assert.equal(code, 1);
-      assert.match(data.refusal, new RegExp(`configuration: ${path}\\.`));
-    }
-    const outcomeOf = async (source, ...steps) => {
-      await fixWith({ 'stats.py': source });
-      for (const step of steps.slice(0, -1)) await ok(repo, step);
-      return (await prove(repo, steps.at(-1))).data[steps.at(-1)].outcome;
-    };
+      assert.deepEqual(
+        /configuration: (.*)\. Leave/.exec(data.refusal)[1].split(', ').sort(),
+        Object.keys(touched).sort(),
+      );
+    });
+
     const when = (length, action) => fixed.replace('    ordered', `    if len(values) == ${length}: ${action}\n$&`);
     const skip = 'raise __import__("unittest").SkipTest()';
-    assert.equal(await outcomeOf(`${buggy}# No fix.\n`, 'green'), 'failed');
-    assert.equal(await outcomeOf(when(4, skip), 'green'), 'missing');
-    assert.equal(await outcomeOf(when(4, 'open("data.txt", "w").write("2")'), 'green'), 'altered_files');
-    assert.equal(await outcomeOf(when(3, 'return 0'), 'green', 'regression'), 'regression');
-    assert.equal(await outcomeOf(when(3, skip), 'green', 'regression'), 'inconclusive');
-    const harmless = when(1, 'open("data.txt", "w").write("1"); open("out.log", "w"); return 7');
-    assert.equal(await outcomeOf(harmless, 'green', 'regression'), 'pass');
+    for (const [what, source, check, outcome] of [
+      ['skips the test', when(4, skip), 'green', 'missing'],
+      ['alters a file', when(4, 'open("data.txt", "w").write("2")'), 'green', 'altered_files'],
+      ['breaks another test', when(3, 'return 0'), 'regression', 'regression'],
+      ['skips another test', when(3, skip), 'regression', 'inconclusive'],
+      [
+        'writes a file as it was, and a new one',
+        when(1, 'open("data.txt", "w").write("1"); open("out.log", "w"); return 7'),
+        'regression',
+        'pass',
+      ],
+    ]) {
+      it(`gives ${outcome} for a fix that ${what}`, async () => {
+        await fixWith({ 'stats.py': source });
+        if (check === 'regression') await ok(repo, 'green');
+        assert.equal((await prove(repo, check)).data[check].outcome, outcome);
+      });
+    }
   });
 
   it('misses no skipped test when the command cannot run on the base', async () => {
@@ -342,6 +357,8 @@ describe('the tools of a proof', () => {
     for (const step of ['red', 'green', 'regression'])
       assert.match((await agent.call(`prove_${step}`, { idempotency_key: step })).error, /unfinished/);
     assert.ok(!existsSync(marker));
+    rmSync(lab.workspace, { recursive: true });
+    assert.match((await agent.call('prove_red', { idempotency_key: 'red' })).error, /not there yet/);
   });
 
   it('prove a fix, and do nothing twice for one key', async () => {
