@@ -34,8 +34,9 @@ function repair(
 
 function bindParent(state: State, candidate: Candidate): Draft[] {
   const parent_id = candidate.asked_parent_id ?? (candidate.ref ? BASELINE : anchorOf(state));
+  // A parent that the config proposed is gone if the baseline has started again.
   const parent = state.candidates.get(parent_id);
-  const revision = parent ? parent.results.race.length > 0 && parent.landed : state.base;
+  const revision = parent_id === BASELINE ? state.base : parent?.results.race.length && parent.landed;
   if (!revision)
     return [reject(candidate, { reason: 'missing', detail: `Its parent ${parent_id} was never measured.` })];
   return [draft(candidate.id, 'parent_binding', { parent_id, ...revision })];

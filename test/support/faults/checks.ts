@@ -50,11 +50,20 @@ function checkVerdict({ world, state }) {
   assert(!tainted, 'the verdict rests on a trial that saw other data');
 }
 
+function checkOutputs({ world, state }) {
+  const leaders = [...state.anchors, state.finalist_id];
+  for (const { request, isDiscarded = false } of world.jobs.all.values()) {
+    const isKept = state.settings.runner.keep_outputs === 'all' || leaders.includes(request.candidate_id);
+    assert.equal(isDiscarded, !isKept, `the files of ${request.candidate_id} are ${isKept ? 'gone' : 'left'}`);
+  }
+}
+
 export async function checkEnd(schedule) {
   const { product, workspace, ledger, disk } = schedule;
   checkIntents(schedule);
   checkSpending(schedule);
   checkVerdict(schedule);
+  checkOutputs(schedule);
   for (const artifact of ledger.artifacts) {
     const text = disk.read(join(workspace, artifact.path));
     assert(text !== undefined && sha256(text) === artifact.sha256, `${artifact.path} is not what its fact cites`);

@@ -65,6 +65,10 @@ export class Jobs {
     this.end(job, failed('canceled'));
   }
 
+  discardOutputs(submissionId) {
+    return this.world.timeline.step(() => Object.assign(this.all.get(submissionId) ?? {}, { isDiscarded: true }));
+  }
+
   liveSeries({ submission_id }) {
     const job = this.all.get(submission_id);
     const share = Math.min(1, (this.world.timeline.elapsedMs - job.startMs) / job.lengthMs);

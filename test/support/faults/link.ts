@@ -15,13 +15,14 @@ export const PORTS = {
   'engine/hosts': ['noteHost'],
   'engine/runs': ['earlierRuns', 'registerRun'],
   'executors/create': ['RunExecutor'],
+  'executors/live': ['liveSeries'],
+  'executors/submission': ['listJobs'],
   'gate/checks': ['checkChange'],
   'git/checkouts': ['Checkouts'],
   'git/keep': ['keepCommits'],
   'git/links': ['fingerprintLinks', 'changedLinks'],
   'git/repository': ['repositoryRoot', 'resolveRevisions', 'uncommittedPaths', 'mentions', 'readSources'],
   'git/worktrees': ['resetWorktree', 'commitWorktree', 'worktreePatch'],
-  'executors/live': ['liveSeries'],
   'supervisor/client': ['Supervisor'],
 };
 

@@ -82,7 +82,7 @@ export function drawScenario(dice) {
       ...(dice.chance(0.4) && { kind: 'slurm', cluster }),
       ...(dice.chance(0.2) && { screen: { command: ['proxy'], score: null } }),
     },
-    runner: { link: dice.chance(0.3) ? ['data'] : [] },
+    runner: { link: dice.chance(0.3) ? ['data'] : [], keep_outputs: dice.pick(['all', 'all', 'leaders']) },
     candidate: { kind: hasImplementer ? 'command' : null, slots: dice.pick([1, 4]) },
     model: { kind: hasModel ? 'command' : null },
     rounds: {
@@ -106,6 +106,7 @@ export function drawScenario(dice) {
   return {
     settings,
     proposals: Array.from({ length: hasModel && hasImplementer ? dice.between(0, 1) : dice.between(1, 3) }, proposal),
+    compared: dice.chance(0.08) ? ['branch0', 'branch1', 'branch2'].map((ref) => ({ hypothesis: ref, ref })) : undefined,
     trialMs,
     noiseSd: deterministic || dice.chance(0.05) ? 0 : 1,
     gains: [-10, 0, 0, 2, 15],

@@ -138,7 +138,7 @@ export class Schedule {
     const run = async () => {
       const writer = await product.openWriter(this.workspace);
       assert.equal(writer.cursor, ledger.facts.length, 'a durable fact was lost');
-      const engine = await product.Engine.open(writer, this.world.config);
+      const engine = await product.Engine.open(writer, this.world.config, this.world.compared);
       process.engine = engine;
       engine.onChange(() => {
         assert.equal(engine.cursor, ledger.facts.length, 'a fact is shown before it is durable');

@@ -33,6 +33,8 @@ const eachOf = (operations, run) =>
 export class World {
   trialMs = 60_000;
   noiseSd = 1;
+  /** The proposals of a comparison, if the run is one. */
+  compared = undefined;
   /** What an edit may add to the metric. */
   gains = [0];
   onJob = (_job) => {};
@@ -54,6 +56,7 @@ export class World {
       createReviewer: async () => agents,
       RunExecutor: () => jobs,
       liveSeries: (_workspace, _settings, trial) => timeline.step(() => jobs.liveSeries(trial)),
+      listJobs: () => timeline.step(() => Array.from(jobs.all.values(), ({ request }) => request)),
       Checkouts: () => ({ removeAll: () => timeline.step() }),
       Supervisor: () => ({ close() {} }),
     };

@@ -122,6 +122,17 @@ describe('the engine on a simulated machine', () => {
     assert.deepEqual([run.state.review_calls.map(({ usd }) => usd), run.state.granted.trials], [[0.25], 0]);
   });
 
+  it('rejects a candidate whose parent was withdrawn with the baseline', async () => {
+    const run = start({ stop: { max_rounds: 2 } }, { proposals: [{ hypothesis: 'First.', candidate_id: 'first' }] });
+    await untilFact(run, 'trial_submitted');
+    run.person.place({ kind: 'proposal', hypothesis: 'On top.', candidate_id: 'child', parent_id: 'first' });
+    await run.until(() => run.state.candidates.has('child'));
+    run.world.config = { ...run.world.config, proposals: [] };
+    run.crash();
+    await run.play();
+    assert.equal(run.state.candidates.get('child').rejection.reason, 'missing');
+  });
+
   it('asks again for an answer that is too long to record', async () => {
     const run = start();
     const { agents } = run.world;
