@@ -162,7 +162,7 @@ export class Engine implements RunSource {
       return false;
     }
     const { sinceMs, lastMs } = this.commitLooks;
-    if (nowMs - lastMs < Math.min((lastMs - sinceMs) / 20, LONGEST_COMMIT_WAIT_MS)) return false;
+    if (nowMs - lastMs < Math.min((lastMs - sinceMs) / 5, LONGEST_COMMIT_WAIT_MS)) return false;
     this.commitLooks.lastMs = nowMs;
     return true;
   }

@@ -106,7 +106,9 @@ export function drawScenario(dice) {
   return {
     settings,
     proposals: Array.from({ length: hasModel && hasImplementer ? dice.between(0, 1) : dice.between(1, 3) }, proposal),
-    compared: dice.chance(0.08) ? ['branch0', 'branch1', 'branch2'].map((ref) => ({ hypothesis: ref, ref })) : undefined,
+    compared: dice.chance(0.08)
+      ? ['branch0', 'branch1', 'branch2'].map((ref) => ({ hypothesis: ref, ref }))
+      : undefined,
     trialMs,
     noiseSd: deterministic || dice.chance(0.05) ? 0 : 1,
     gains: [-10, 0, 0, 2, 15],
