@@ -6,7 +6,7 @@ import { eventually, startReprise } from './cli';
 import { commitFiles, createRepository, scratch, writeFiles } from './repository';
 
 // The worktrees go with the tests' other files.
-export const XDG_CACHE_HOME = scratch();
+export const XDG_CACHE_HOME = join(scratch(), '.cache');
 
 export function startProve(repo, args, env = {}) {
   return startReprise(repo, ['prove', '--json', ...args], { XDG_CACHE_HOME, ...env });
@@ -38,6 +38,7 @@ function python(kind) {
     equal: (values, expected) => `assert median(${values}) == ${expected}, median(${values})`,
     badImport: 'from stats import mode\n',
     importInTest: 'import no_such_module',
+    loadBroken: 'import unparsable',
     exit: 'os._exit(1)',
     kill: 'os.kill(os.getpid(), 9)',
     hang: (marker) => `open(${JSON.stringify(marker)}, "w").close()\ntime.sleep(600)`,
@@ -46,7 +47,7 @@ function python(kind) {
       (kind === 'pytest'
         ? 'import pytest\n@pytest.fixture(autouse=True)\ndef data():\n    raise OSError("no data")\n'
         : 'def setUp(self):\n    raise OSError("no data")\nTest_even.setUp = setUp\n'),
-    files: { 'tests/__init__.py': '' },
+    files: { 'tests/__init__.py': '', 'unparsable.py': ')(\n' },
   };
 }
 
@@ -71,6 +72,7 @@ function javascript(kind) {
     equal: (values, expected) => `assert.strictEqual(median(${values}), ${expected});`,
     badImport: take('mode', '../mode.js'),
     importInTest: isModule ? "await import('../mode' + '.js');" : "require('../mode.js');",
+    loadBroken: isModule ? "await import('../unparsable.js');" : "require('../unparsable.js');",
     exit: 'process.exit(1);',
     kill: "process.kill(process.pid, 'SIGKILL');",
     hang: (marker) =>
@@ -83,7 +85,7 @@ function javascript(kind) {
         ? `${file}it('slow', async () => { ${wait} }, 20);\n`
         : `${file}it('slow', { timeout: 20 }, async () => { ${wait} });\n`;
     },
-    files: {},
+    files: { 'unparsable.js': ')(\n' },
   };
 }
 
@@ -163,6 +165,7 @@ export function describeRunner(runner, command, files = {}, modules?) {
 
     refuses('a file without a test', 'no_tests', ({ file }) => file({}));
     refuses('a syntax error', 'syntax_error', (_, text) => `${text}\n)(\n`);
+    refuses('a syntax error inside the test', 'syntax_error', ({ file, loadBroken }) => file({ even: loadBroken }));
     refuses('an import error', 'import_error', ({ badImport }, text) => badImport + text);
     refuses('an import error inside the test', 'import_error', ({ file, importInTest }) =>
       file({ even: importInTest }),
