@@ -53,8 +53,8 @@ export class Housekeeping {
     const rounds = state.rounds.slice(state.outcome ? 0 : this.sweptRounds, closed);
     this.sweptRounds = Math.max(0, closed);
     if (rounds.length === 0) return;
-    const leaders = state.outcome ? [state.finalist_id] : rounds.map((round) => round.race?.leader);
-    const kept = new Set([...state.anchors, ...leaders]);
+    const leaders = state.outcome ? [] : rounds.map((round) => round.race?.leader);
+    const kept = new Set([...state.anchors, state.finalist_id, ...leaders]);
     for (const id of rounds.flatMap((round) => round.members).filter((member) => !kept.has(member))) {
       const own = jobs.get(id) ?? new Set();
       for (const job of [...own].filter((submissionId) => !state.trials.has(submissionId))) {

@@ -51,10 +51,15 @@ function checkVerdict({ world, state }) {
 }
 
 function checkOutputs({ world, state }) {
-  const leaders = [...state.anchors, state.finalist_id];
-  for (const { request, isDiscarded = false } of world.jobs.all.values()) {
-    const isKept = state.settings.runner.keep_outputs === 'all' || leaders.includes(request.candidate_id);
-    assert.equal(isDiscarded, !isKept, `the files of ${request.candidate_id} are ${isKept ? 'gone' : 'left'}`);
+  const chosen = [...state.anchors, state.finalist_id];
+  for (const { request, isDiscarded } of world.jobs.all.values()) {
+    const { candidate_id: id, stage } = request;
+    const round = state.rounds[state.candidates.get(id)?.round - 1];
+    // One that did not lead its round may be chosen later, when the files of its race are gone.
+    const wasSpared = !round || round.race?.leader === id || stage === 'confirm';
+    if (state.settings.runner.keep_outputs === 'all' || (chosen.includes(id) && wasSpared))
+      assert(!isDiscarded, `the files of ${id} are gone`);
+    else assert(isDiscarded || chosen.includes(id), `the files of ${id} are left`);
   }
 }
 
