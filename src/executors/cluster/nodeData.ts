@@ -6,6 +6,7 @@ import { BASELINE } from '../../core/facts';
 import { readRecord, writeRecord } from '../../supervisor/records';
 import type { JobRequest, JobResult } from '../executor';
 import type { Submission } from '../submission';
+import { hasReported } from './report';
 import { DATA_LISTING, MOST_LISTED } from './runner';
 
 const MOST_NAMED = 5;
@@ -33,7 +34,8 @@ export class NodeData {
   /** A job that ended on changed data is nobody's fault, like one whose program is missing: it pauses, and runs again. */
   judge(job: Submission, request: JobRequest, result: JobResult): JobResult {
     const path = join(job.directory, DATA_LISTING);
-    if (!existsSync(path)) return result;
+    // A lost job may have sent only a part of it.
+    if (!hasReported(job) || !existsSync(path)) return result;
     const [node = '', before = '', after = ''] = readFileSync(path, 'utf8').split('\n--\n');
     const [atStart, atEnd] = [filesIn(before), filesIn(after)];
     const known = readRecord<Listing>(this.frozen);
