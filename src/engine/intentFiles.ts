@@ -7,7 +7,9 @@ import type { IntentOutcome } from '../core/requests/state';
 import { ifExists, messageOf } from '../system/errors';
 import { writeAtomic } from '../system/files';
 
-const MOST_BYTES = 64 * 1024;
+/** Leaves room for what a fact adds to an intent. */
+const MOST_BYTES = 48 * 1024;
+const DEEPEST = 32;
 /** A file that does not parse may still be being written by hand. */
 const WRITING_MS = 1500;
 
@@ -38,13 +40,18 @@ export function describeIssues(error: z.ZodError): string {
     .join('; ');
 }
 
+function isTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === DEEPEST || Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
+}
+
 export async function readPending(workspace: string, id: string): Promise<PendingIntent | undefined> {
   const file = pendingFile(workspace, id);
   const stats = await ifExists(stat(file));
   if (!stats?.isFile()) return undefined;
   const invalid = (error: string, fields: { kind?: unknown } = {}, mayBeUnfinished = false): PendingIntent => ({
     id,
-    kind: String(fields.kind ?? 'unknown'),
+    kind: typeof fields.kind === 'string' ? fields.kind : 'unknown',
     placed_at_ms: stats.mtimeMs,
     fields,
     intent: { error, mayBeUnfinished },
@@ -57,6 +64,9 @@ export async function readPending(workspace: string, id: string): Promise<Pendin
   } catch (error) {
     return invalid(`The file is not JSON: ${messageOf(error)}`, {}, Math.abs(Date.now() - stats.mtimeMs) < WRITING_MS);
   }
+  if (isTooDeep(fields)) return invalid(`The file is nested more than ${DEEPEST} deep.`);
+  // A byte that is not UTF-8 has become three.
+  if (Buffer.byteLength(JSON.stringify(fields)) > MOST_BYTES) return invalid(`It holds more than ${MOST_BYTES} bytes.`);
   const { data: intent, error } = Intent.safeParse(
     Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)),
   );

@@ -104,8 +104,12 @@ export function canonical(tokens: Token[]): string {
 }
 
 /** Every token but the groups, in order. */
-export function leavesOf(tokens: Token[]): Token[] {
-  return tokens.flatMap((token) => (token.kind === 'group' ? leavesOf(token.items) : token));
+export function leavesOf(tokens: Token[], leaves: Token[] = []): Token[] {
+  for (const token of tokens) {
+    if (token.kind === 'group') leavesOf(token.items, leaves);
+    else leaves.push(token);
+  }
+  return leaves;
 }
 
 /** The names in `a.b["c"][0]` that ends at `end`, and the index at which it starts. */

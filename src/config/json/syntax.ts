@@ -4,6 +4,7 @@ import type { Path } from './place';
 type ErrorName = ReturnType<typeof printParseErrorCode>;
 
 const OPTIONS = { allowTrailingComma: true };
+const DEEPEST = 64;
 const NUMBER = 'expected a number such as 3, 0.05 or 1e-3';
 const ESCAPE = 'write each backslash twice, as in "\\\\d+" or "data\\\\cora"';
 const MESSAGES: Partial<Record<ErrorName, string>> = {
@@ -56,6 +57,7 @@ export function parseJson(text: string): Parsed {
   const openObjects: Map<string, number>[] = [];
 
   const markValue = (row: number, path: Path): void => {
+    if (path.length > DEEPEST) throw new RangeError('It is nested too deeply.');
     if (typeof path.at(-1) !== 'string') lines.set(JSON.stringify(path), row + 1);
   };
   visit(

@@ -1,7 +1,8 @@
 import { NOT_A_NUMBER, type Reading, Readings } from './numbers';
 
 // Strings are matched too, so that nothing inside one is replaced.
-const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"|[-+]?\b(nan|inf(?:inity)?)\b/gi;
+const STRING_OR_NON_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"?|[-+]?\b(nan|inf(?:inity)?)\b/gi;
+const DEEPEST_LIST = 32;
 
 /** JSON as Python's `json.dump` and C's `printf` write it, with bare NaN and Infinity. Undefined if it is not JSON. */
 export function parseJson(text: string): unknown {
@@ -44,7 +45,8 @@ function* recordsOf(text: string): Generator<unknown> {
 function valuesAt(node: unknown, key: string): unknown[] {
   if (Array.isArray(node)) {
     const [, index, rest] = /^(-?\d+)(?:\.(.+))?$/.exec(key) ?? [];
-    if (index === undefined) return node.flatMap((record) => valuesAt(record, key));
+    if (index === undefined)
+      return node.flat(DEEPEST_LIST).flatMap((record) => (isObject(record) ? valuesAt(record, key) : []));
     const item = node.at(Number(index));
     if (item === undefined) return [];
     return rest === undefined ? [item] : valuesAt(item, rest);

@@ -19,7 +19,7 @@ export const NOT_A_NUMBER = 'is not a finite number';
 
 /** Digits and all that can stand between them. Whether they make one number is decided afterwards. */
 const NUMERAL = /^[-+−]?\.?\d(?:\d|[.,_'’\u00a0\u202f]\d)*(?:\.?e[-+−]?\d+)?/i;
-const PLAIN = /^[-+]?\d*\.?\d*(?:e[-+]?\d+)?$/i;
+const PLAIN = /^[-+]?\d*(?:\.\d*)?(?:e[-+]?\d+)?$/i;
 const GROUPED = /^[-+]?[1-9]\d{0,2}([,_'’\u00a0\u202f])\d{3}(?:\1\d{3})*(?:\.\d+)?$/;
 const THOUSAND_OR_FRACTION = /^[-+]?[1-9]\d{0,2},\d{3}$/;
 const DECIMAL_COMMA = /^[-+]?\d+,\d+(?:e[-+]?\d+)?$/i;

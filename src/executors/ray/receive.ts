@@ -47,6 +47,10 @@ class Receiver {
     const [from, length, name = ''] = header.split(' ');
     const path = resolve(this.job.directory, Buffer.from(name, 'base64').toString());
     if (!pathWithin(this.job.directory, path)) return;
+    if (!/^\d{1,15} \d+ /.test(header) || path.includes('\0')) {
+      this.isWhole = false;
+      return;
+    }
     mkdirSync(dirname(path), { recursive: true });
     const position = Number(from);
     this.file = {

@@ -18,7 +18,7 @@ const UNMEETABLE =
   /^(Partition(Config|TimeLimit|NodeLimit)|BadConstraints|DependencyNeverSatisfied|(QOS|Assoc)Max\w+Per(Job|Node)(Limit)?|QOSMin\w+|MaxMemPerLimit)$/;
 
 export function stateOf(word: string, reason: string): Pick<Sighting, 'state' | 'detail'> {
-  const [fate, how] = ENDED[word] ?? [];
+  const [fate, how] = (Object.hasOwn(ENDED, word) && ENDED[word]) || [];
   if (fate && how) return { state: fate, detail: how };
   if (!QUEUED.test(word)) return { state: 'running', detail: '' };
   if (!UNMEETABLE.test(reason)) return { state: 'queued', detail: /^(None)?$/.test(reason) ? WAITING : reason };

@@ -13,7 +13,7 @@ const MEGABYTES = Number(process.env.REPRISE_FLOOD_MB ?? 300);
 const SOURCES = { lines: 'yes "step 1 loss 0.5"', 'one line': 'tr "\\0" x </dev/zero' };
 
 async function searchWith(source, megabytes) {
-  const lab = createLab({ plans: [{ good: gain(10) }], config: { metrics: { deterministic: true } } });
+  const lab = createLab({ plans: [{ good: [9, 10, 11].map(gain) }], config: { metrics: { deterministic: true } } });
   const { executor, candidate, model } = JSON.parse(readFileSync(join(lab.repo, 'reprise.json'), 'utf8'));
   const once = `mkdir "$0" 2>/dev/null && ${source} | head -c ${megabytes}000000; echo; exec "$@"`;
   const flooding = (command) => ['sh', '-c', once, join(scratch(), 'done'), ...command];

@@ -1,7 +1,8 @@
 // A disk that is really full: a small tmpfs, in a mount namespace that only the search and its processes see.
 import assert from 'node:assert/strict';
+import { execFile } from 'node:child_process';
 import { join } from 'node:path';
-import { execa } from 'execa';
+import { promisify } from 'node:util';
 import { scratch } from '../../support/repository';
 
 /** More searches, each with its own moments: REPRISE_DISK_RUNS=10. */
@@ -14,7 +15,7 @@ describe('a disk that fills up, and is freed', () => {
       const disk = scratch();
       const search = [process.execPath, '--require', 'tsx/cjs', join(__dirname, 'fullDisk.ts'), disk, `${seed}`];
       const mounted = ['sh', '-c', 'mount -t tmpfs -o size=128m tmpfs "$0" && exec "$@"', disk, ...search];
-      const { stdout } = await execa('unshare', ['--map-root-user', '--mount', ...mounted]);
+      const { stdout } = await promisify(execFile)('unshare', ['--map-root-user', '--mount', ...mounted]);
       assert.ok(JSON.parse(stdout).length >= 2, stdout);
     });
   }

@@ -127,7 +127,8 @@ export async function searchUnderKills(seed, kills) {
         intents.push(intent.text);
       }
       await setTimeout(dice.between(0, 100));
-      const victim = !ended && (await strikes[dice.pick(['engine', 'engine', 'supervisor', 'git', 'git', 'git'])]());
+      const victim =
+        !ended && (await strikes[dice.pick(['engine', 'supervisor', 'supervisor', 'git', 'git', 'git'])]());
       if (victim) killed.push(victim);
     }
     while (await keepRunning()) await setTimeout(20);
