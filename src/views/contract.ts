@@ -114,8 +114,8 @@ export interface TreeRow {
   /** On the primary, against the parent; null until its race has ended. */
   gain: Gain | null;
   no_effect: boolean;
-  /** Only while it has jobs, and none of them is a trial that runs. `detail` is the queue's reason, or why it is stopped. */
-  activity?: { kind: 'queued' | 'screening' | 'stopping'; detail: string | null };
+  /** Why a candidate in the race has no trial running; `waiting` is for its first. `detail` is the queue's reason, or why it is stopped. */
+  activity?: { kind: 'waiting' | 'queued' | 'screening' | 'stopping'; detail: string | null };
 }
 
 export interface Roles {

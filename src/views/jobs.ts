@@ -1,6 +1,6 @@
 // The jobs in flight: which run, which wait in a cluster's queue, and which are only the proxy's.
 import { isTrusted } from '../core/screen/agreement';
-import { type Candidate, hasEnded, type State } from '../core/state';
+import type { Candidate, State } from '../core/state';
 import type { Overview, TreeRow } from './contract';
 
 export function runningJobs({ trials }: State): Overview['running'] {
@@ -24,14 +24,15 @@ export function trialsInFlight({ trials }: State): number {
 }
 
 export function activityOf({ trials }: State, candidate: Candidate): TreeRow['activity'] {
-  if (hasEnded(candidate)) return undefined;
+  if (candidate.phase !== 'MEASURE') return undefined;
   const jobs = [...trials.values()].filter(({ subject, stale }) => subject === candidate.id && !stale);
   const behind = jobs.find((job) => job.behind)?.behind;
   if (behind) return { kind: 'stopping', detail: behind.detail };
   const running = jobs.filter(({ queued }) => queued === null);
   if (running.some(({ stage }) => stage !== 'screen')) return undefined;
   if (running.length > 0) return { kind: 'screening', detail: null };
-  return jobs[0] && { kind: 'queued', detail: jobs[0].queued };
+  if (jobs[0]) return { kind: 'queued', detail: jobs[0].queued };
+  return candidate.results.race.length === 0 ? { kind: 'waiting', detail: null } : undefined;
 }
 
 export function screeningOf({ settings, screening: { agreement, dropped, fault } }: State): Overview['screening'] {

@@ -8,6 +8,11 @@ import { createProject, holdTrials, MARKUP } from './support/project';
 import { story } from './support/story';
 import { until } from './support/until';
 
+const REVIEW = `
+const verdict = fs.readFileSync(0, 'utf8').includes('On a whim') ? 'deny' : 'allow';
+console.log(JSON.stringify({ verdict, reason: 'It is small.' }));
+`;
+
 const TEST = `
 import unittest
 from half import half
@@ -31,8 +36,8 @@ story("answering an agent's requests, and making evidence", {}, (stage) => {
   }
 
   before(async () => {
-    const allow = `console.log('{"verdict": "allow", "reason": "It is small."}')`;
-    const reviewer = { model: { kind: 'command', command: ['{node}', '-e', allow] }, allow: { grant: { trials: 5 } } };
+    const model = { kind: 'command', command: ['{node}', '-e', REVIEW] };
+    const reviewer = { model, allow: { grant: { trials: 10 } }, max_denials: 1 };
     project = createProject({ budget: { max_trials: 100 }, approvals: { reviewer } });
     config = JSON.parse(readFileSync(join(project, 'reprise.json'), 'utf8'));
     rmSync(join(project, 'reprise.json'));
@@ -76,12 +81,23 @@ story("answering an agent's requests, and making evidence", {}, (stage) => {
     await ui.status.getByText('Measuring the baseline').waitFor();
   });
 
+  it('overrides a denial, and lets the reviewer that it stopped go on', async () => {
+    const { ui } = stage;
+    await ask('reprise_grant', { additional_trials: 2, reason: 'On a whim.', idempotency_key: 'whim' });
+    await ui.notification('The automatic reviewer has stopped.');
+    await ui.clearNotifications();
+    await press('A request for more budget', 'Approve After All');
+    await until(async () => assert.equal((await state()).granted.trials, 2));
+    await ui.dashboard.getByRole('button', { name: 'Let It Go On' }).click();
+    await until(async () => assert.equal((await state()).reviewer.tripped, null));
+  });
+
   it('takes back what the reviewer allowed', async () => {
     await ask('reprise_grant', { additional_trials: 5, idempotency_key: 'small' });
     await card('A request for more budget').getByText('Allowed: It is small.').waitFor();
     await press('A request for more budget', 'Take Back');
     await stage.ui.type('Why do you refuse?', '');
-    await until(async () => assert.equal((await state()).granted.trials, 0));
+    await until(async () => assert.equal((await state()).granted.trials, 2));
   });
 
   it('refuses from the palette, and tells the agent why', async () => {

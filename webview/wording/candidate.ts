@@ -49,6 +49,7 @@ export function candidateState(row: TreeRow, moving: boolean): Mark {
   if (row.parent_id === null) return busy(l10n.t('Waits for round {0}', row.round), false);
   if (row.phase === 'LAND') return busy(l10n.t('Being written'), moving);
   if (row.phase === 'VERIFY') return busy(l10n.t('At the gate'), moving);
+  if (row.activity?.kind === 'waiting') return busy(l10n.t('Waits for its first trial'), false);
   if (row.activity?.kind === 'queued') return queuedState();
   if (row.activity?.kind === 'screening') return busy(l10n.t('Being screened'), moving);
   if (row.activity?.kind === 'stopping') return behindState();

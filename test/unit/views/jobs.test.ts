@@ -22,6 +22,7 @@ describe("a cluster's queue", () => {
     );
     assert.match(overviewText(overview), /Now: screening r1-.*\nQueued: 2 jobs \(Resources\)\n.*Connection refused/);
     assert.deepEqual([stateOf(run, jobs[0].subject), stateOf(run, jobs[3].subject)], ['Queued', 'Being screened']);
+    assert.equal(stateOf(run, 'r1-g'), 'Waits for its first trial');
 
     run.record([
       draft('_workspace', 'cluster_outage', { message: null }),
@@ -53,6 +54,21 @@ describe('screening, as it is shown', () => {
     assert.match(conclusionText(conclusion, treeOf(state)), new RegExp(`dropped ${dropped.length} candidates without`));
     assert.match(caveats(conclusion).join(), new RegExp(`without a full trial: ${dropped.length}`));
     assert.equal(candidateState(dropped[0], false).text, 'Rejected: by the proxy, without a full trial');
+  });
+});
+
+describe('a trial that falls behind', () => {
+  it('is shown as stopped for that, and not as failed', () => {
+    const rejection = { reason: 'metric_regression', detail: 'It trails.' };
+    const outcome = ({ subject }) => (subject === 'r1-a' ? FAILED : undefined);
+    const run = search({ a: -9 }, {}, { outcome }).run(({ trials }) =>
+      [...trials.values()].some(({ subject }) => subject === 'r1-a'),
+    );
+    const { submission_id } = [...run.state.trials.values()].find(({ subject }) => subject === 'r1-a');
+    run.record([draft('r1-a', 'trial_fell_behind', { submission_id, rejection })]);
+    assert.equal(stateOf(run, 'r1-a'), 'Stopped early: its curve fell behind');
+    run.run();
+    assert.equal(stateOf(run, 'r1-a'), 'Rejected: its curve trails the baseline');
   });
 });
 
