@@ -38,7 +38,8 @@ async function main(): Promise<void> {
     await ui.status.click();
     await ui.dashboard.getByRole('article').waitFor();
     await ui.clearNotifications();
-    await ui.icon.click();
+    // Its badge covers it.
+    await ui.icon.click({ force: true });
     await ui.sidebar.getByText('An agent asks').waitFor();
     await page.setViewportSize({ width: 1360, height: 620 });
     await ui.screenshot(join(images, 'request.png'));
