@@ -31,7 +31,7 @@ async function main(): Promise<void> {
     await ui.screenshot(join(images, 'candidate.png'));
 
     const cwd = join(scratch(), 'study');
-    await createDemo(cwd);
+    await createDemo(cwd, 'claude');
     const input = { reason: 'You asked whether a deeper model would do better.', idempotency_key: 'start' };
     await callTool('reprise_start', input, { place: { cwd }, role: 'operator', via: 'mcp', client: 'claude-code' });
     await page.goto(`${url}?${new URLSearchParams({ folder: cwd })}`);
