@@ -1,18 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { hasCode, messageOf, UsageError } from '../system/errors';
-import { addAdoptCommand } from './commands/adopt';
-import { addDoctorCommand } from './commands/doctor';
-import { addDumpCommand } from './commands/dump';
-import { addInitCommand } from './commands/init';
-import { addIntentCommands } from './commands/intents';
-import { addJobCommands } from './commands/jobs';
-import { addMcpCommand } from './commands/mcp';
-import { addProveCommands } from './commands/prove';
-import { addReportCommands } from './commands/report';
-import { addRunCommands } from './commands/run';
-import { addServeCommand } from './commands/serve';
-import { addWorktreeCommands } from './commands/worktrees';
 import { chooseColour, inert, say } from './output';
 
 const program = new Command('reprise')
@@ -24,21 +12,29 @@ const program = new Command('reprise')
   .configureHelp({ showGlobalOptions: true })
   .exitOverride();
 
-for (const add of [
-  addInitCommand,
-  addDoctorCommand,
-  addRunCommands,
-  addAdoptCommand,
-  addReportCommands,
-  addProveCommands,
-  addDumpCommand,
-  addServeCommand,
-  addMcpCommand,
-  addIntentCommands,
-  addJobCommands,
-  addWorktreeCommands,
-])
-  add(program);
+// In the order of the help. Loading them all takes longer than most commands do.
+const GROUPS: Record<string, () => Promise<(program: Command) => void>> = {
+  init: async () => (await import('./commands/init')).addInitCommand,
+  doctor: async () => (await import('./commands/doctor')).addDoctorCommand,
+  run: async () => (await import('./commands/run')).addRunCommands,
+  adopt: async () => (await import('./commands/adopt')).addAdoptCommand,
+  report: async () => (await import('./commands/report')).addReportCommands,
+  prove: async () => (await import('./commands/prove')).addProveCommands,
+  dump: async () => (await import('./commands/dump')).addDumpCommand,
+  serve: async () => (await import('./commands/serve')).addServeCommand,
+  mcp: async () => (await import('./commands/mcp')).addMcpCommand,
+  intents: async () => (await import('./commands/intents')).addIntentCommands,
+  jobs: async () => (await import('./commands/jobs')).addJobCommands,
+  worktrees: async () => (await import('./commands/worktrees')).addWorktreeCommands,
+};
+
+async function main(): Promise<void> {
+  const [asked] = program.parseOptions(process.argv.slice(2)).operands;
+  for (const [name, load] of Object.entries(GROUPS)) {
+    if (name === asked || !Object.hasOwn(GROUPS, asked ?? '')) (await load())(program);
+  }
+  await program.parseAsync();
+}
 
 chooseColour();
 // A reader such as `head` may leave early; that must not end a run.
@@ -48,7 +44,7 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
-program.parseAsync().catch((error: unknown) => {
+main().catch((error: unknown) => {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else {

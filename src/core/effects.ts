@@ -11,6 +11,9 @@ export type Effect = { id: string } & (
   | { kind: 'check_links' }
 );
 
+/** Checks that run no command of the user's share their processes, and cost less together. */
+const CODE_CHECKS_AT_ONCE = 32;
+
 /** Only a race is cut short: confirmation must not choose which of its trials finish. */
 export function isWatched(state: State, trial: Trial): boolean {
   if (state.settings.stop.regression_windows === 0 || trial.stage !== 'race' || trial.subject === BASELINE)
@@ -43,7 +46,8 @@ export function effectsOf(state: State): Effect[] {
 
   if (state.links.requested) effects.push({ id: 'check_links', kind: 'check_links' });
   const unchecked = activeCandidates(state, 'VERIFY').filter((candidate) => !candidate.gate);
-  for (const candidate of unchecked.slice(0, state.settings.candidate.slots)) {
+  const atOnce = state.settings.gate.checks.length > 0 ? state.settings.candidate.slots : CODE_CHECKS_AT_ONCE;
+  for (const candidate of unchecked.slice(0, atOnce)) {
     effects.push({ id: `check/${candidate.id}/${candidate.attempt}`, kind: 'check', candidate });
   }
   return effects;

@@ -1,10 +1,9 @@
-import { realpath } from 'node:fs/promises';
+import { existsSync, realpathSync } from 'node:fs';
 import { isAbsolute, posix, relative, sep } from 'node:path';
 import type { Settings } from '../core/settings';
 import { pathsOf, sidesOf } from '../git/changes';
 import { GITLINK, listTree, readBlobs, SYMLINK } from '../git/objects';
 import { linkPath } from '../git/placeLinks';
-import { ifExists } from '../system/errors';
 import type { FileChange } from './diff';
 import { languageOf } from './languages';
 import { forbiddenReason, isAtOrUnder, onSurface } from './surface';
@@ -26,7 +25,7 @@ export async function surfaceFindings(files: FileChange[], request: Request): Pr
   const { settings, isRef } = request;
   const { surface } = settings;
   const links = settings.runner.link.map(linkPath);
-  const own = await insideRepository(request.repo, request.ownPaths);
+  const own = insideRepository(request.repo, request.ownPaths);
   const isAllowed = surface ? onSurface(surface) : () => isRef;
   const whyForbidden = surface ? forbiddenReason(surface) : () => undefined;
 
@@ -60,9 +59,9 @@ function overlaps(a: string, b: string): boolean {
 }
 
 /** As git would spell them, by their own names and by those that they link to. The root itself is left out. */
-export async function insideRepository(repo: string, paths: string[]): Promise<string[]> {
-  const realRepo = await realpath(repo);
-  const real = await Promise.all(paths.map(async (path) => (await ifExists(realpath(path))) ?? path));
+export function insideRepository(repo: string, paths: string[]): string[] {
+  const realRepo = realpathSync.native(repo);
+  const real = paths.map((path) => (existsSync(path) ? realpathSync.native(path) : path));
   return [...paths.map((path) => relative(repo, path)), ...real.map((path) => relative(realRepo, path))]
     .filter((path) => path !== '' && !isAbsolute(path))
     .map((path) => path.split(sep).join('/'))

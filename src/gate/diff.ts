@@ -1,7 +1,9 @@
 // Reads a change from git: its paths, its patch, and the two versions of each text file.
+import { randomUUID } from 'node:crypto';
 import { type Change, parseRaw, type Side, sidesOf } from '../git/changes';
-import { git, unlessGitFails } from '../git/git';
+import { git } from '../git/git';
 import { GITLINK, isLfsPointer, looksBinary, readBlobs, SYMLINK } from '../git/objects';
+import { batched } from '../system/batched';
 import { languageOf } from './languages';
 import { Source } from './source';
 
@@ -33,6 +35,8 @@ interface Patched extends Change {
   patch: string | undefined;
 }
 
+type Range = [from: string, to: string];
+
 /** Undefined when `commit` does not descend from `parent` or, for a ref, shares no history with it. */
 export async function readDiff(
   repo: string,
@@ -40,21 +44,14 @@ export async function readDiff(
   commit: string,
   isRef: boolean,
 ): Promise<Diff | undefined> {
-  // One process does for nearly every ref; it fails where there is no merge base, or more than one.
-  let range = ['--merge-base', parent, commit];
-  let changes = isRef ? await unlessGitFails(diffTree(repo, range)) : undefined;
-  if (!changes) {
-    const base = (await git(repo, ['merge-base', parent, commit], { allow: [1] })).trim();
-    if (!base || (!isRef && base !== parent)) return undefined;
-    range = [base, commit];
-    changes = await diffTree(repo, range);
-  }
-  changes = await withHiddenText(repo, range, changes);
+  const range = await sinceMergeBase(repo, [parent, commit]);
+  if (!range || (!isRef && range[0] !== parent)) return undefined;
+  const changes = await withHiddenText(repo, range, await changesIn(repo, range));
 
   const fitting = fitToLimit(changes);
   const shown = changes.filter((change) => fitting.has(change));
   const ids = shown.filter(isText).flatMap(regularFiles);
-  const blobs = await readBlobs(repo, [...new Set(ids.map((side) => side.id))], MAX_FILE_BYTES);
+  const blobs = await blobsOf(repo, ids.map((side) => side.id));
   return {
     files: changes.map((change) => describe(fitting.has(change) ? change : { ...change, patch: undefined }, blobs)),
     patch: shown.map((change) => change.patch).join(''),
@@ -66,13 +63,43 @@ export function pathOf(change: Change): string {
   return (change.after ?? change.before)?.path ?? '';
 }
 
+// A comparison checks all its refs at once, and starting git costs more than a small diff does.
+const sinceMergeBase = batched(async (repo: string, ranges: Range[]) => {
+  // For each, git prints both ends, and then every merge base after a caret.
+  const output = await git(repo, ['rev-parse', ...ranges.map((range) => range.join('...')), '--']);
+  const answers = [...output.matchAll(/^(\w+)\n\w+\n(?:\^(\w+)\n)?/gm)];
+  return ranges.map((_, index): Range | undefined => {
+    const [, tip, base] = answers[index] ?? [];
+    return base && tip ? [base, tip] : undefined;
+  });
+});
+
+const changesIn = batched((repo: string, ranges: Range[]) => diffTrees(repo, ranges));
+
+const blobsOf = batched(async (repo: string, lists: string[][]) => {
+  const blobs = await readBlobs(repo, [...new Set(lists.flat())], MAX_FILE_BYTES);
+  return lists.map(() => blobs);
+});
+
 /** A plumbing command, so that no diff driver, colour or prefix of the user's config applies. */
-async function diffTree(repo: string, args: string[]): Promise<Patched[]> {
-  const command = ['diff-tree', '-r', '-z', '-M', '--raw', '--patch', '--ignore-submodules=none', ...args];
-  const output = await git(repo, command, { maxBytes: MAX_OUTPUT_BYTES, env: { GIT_LITERAL_PATHSPECS: '1' } });
+async function diffTrees(repo: string, ranges: Range[], args: string[] = []): Promise<Patched[][]> {
+  // Git repeats a line that names no object, and no file can hold this one.
+  const divider = `${randomUUID()}\n`;
+  const input = ranges.map(([from, to]) => `${divider}${to} ${from}\n`).join('');
+  const format = ['--no-commit-id', '-r', '-z', '-M', '--raw', '--patch', '--ignore-submodules=none'];
+  const options = { input, maxBytes: MAX_OUTPUT_BYTES, env: { GIT_LITERAL_PATHSPECS: '1' } };
+  const output = await git(repo, ['diff-tree', '--stdin', ...format, ...args], options);
+  const isCut = Buffer.byteLength(output) >= MAX_OUTPUT_BYTES;
+  if (isCut && ranges.length > 1) throw new Error('These diffs are too large to be read together.');
+  const [, ...sections] = output.split(divider);
+  if (sections.length !== ranges.length) throw new Error(`git diff-tree gave ${sections.length} of ${ranges.length} diffs.`);
+  return sections.map((section) => parsePatched(section, isCut));
+}
+
+function parsePatched(output: string, isCut: boolean): Patched[] {
   const { changes, rest } = parseRaw(output);
   const patches = rest === '' ? [] : rest.split(/(?<=\n)(?=diff --git )/);
-  if (Buffer.byteLength(output) >= MAX_OUTPUT_BYTES) patches.pop();
+  if (isCut) patches.pop();
   let next = 0;
   return changes.map((change) => {
     const { before, after } = change;
@@ -96,12 +123,12 @@ function regularFiles(change: Change): Side[] {
 }
 
 /** Git shows no lines of a file with a `-diff` attribute, or with a NUL in a comment. Those are diffed again. */
-async function withHiddenText(repo: string, range: string[], changes: Patched[]): Promise<Patched[]> {
+async function withHiddenText(repo: string, range: Range, changes: Patched[]): Promise<Patched[]> {
   const binaries = changes.filter(isShownAsBinary);
   const hidden = new Set(binaries.filter((change) => sidesOf(change).some((side) => languageOf(side.path))));
   const unknown = binaries.filter((change) => !hidden.has(change));
   const latestId = (change: Change) => regularFiles(change).at(-1)?.id ?? '';
-  const blobs = await readBlobs(repo, unknown.map(latestId).filter(Boolean), MAX_FILE_BYTES);
+  const blobs = await blobsOf(repo, unknown.map(latestId).filter(Boolean));
   for (const change of unknown) {
     const blob = blobs.get(latestId(change));
     if (blob && !looksBinary(blob)) hidden.add(change);
@@ -109,7 +136,7 @@ async function withHiddenText(repo: string, range: string[], changes: Patched[])
   let result = changes.filter((change) => !hidden.has(change));
   for (const waiting = [...hidden]; waiting.length > 0; ) {
     const paths = waiting.splice(0, PATHS_PER_COMMAND).flatMap(sidesOf);
-    result = result.concat(await diffTree(repo, ['--text', ...range, '--', ...paths.map((side) => side.path)]));
+    result = result.concat(...(await diffTrees(repo, [range], ['--text', '--', ...paths.map((side) => side.path)])));
   }
   return result;
 }

@@ -7,7 +7,7 @@ export async function withoutOwnConfig(files: FileChange[], repo: string, ownPat
   const lines = (text: string) => text.replaceAll('\r\n', '\n');
   const copies = new Set<FileChange>();
   for (const own of ownPaths) {
-    const paths = await insideRepository(repo, [own]);
+    const paths = insideRepository(repo, [own]);
     const file = files.find((change) => paths.includes(pathOf(change)));
     const text = file?.sources.after?.text;
     // A file that was renamed to it is gone from its old place, which is a change.

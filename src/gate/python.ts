@@ -1,6 +1,7 @@
 // Has Python compile source that it is handed, without running or importing any of it.
 import { resolve } from 'node:path';
 import type { ExecutorSettings } from '../core/executorSettings';
+import { batched } from '../system/batched';
 import { withoutSecrets } from '../system/secrets';
 
 const TIMEOUT_MS = 60_000;
@@ -24,11 +25,25 @@ export interface SyntaxProblem {
 }
 
 /** A problem or null for each source; undefined without an interpreter that works. */
-export async function compilePython(
+export function compilePython(
   sources: Buffer[],
   repo: string,
   executor: ExecutorSettings,
 ): Promise<(SyntaxProblem | null)[] | undefined> {
+  return compileTogether({ repo, executor }, sources).catch((error) => {
+    if (error instanceof InterpreterFailed) return undefined;
+    throw error;
+  });
+}
+
+class InterpreterFailed extends Error {}
+
+const compileTogether = batched(async ({ repo, executor }: { repo: string; executor: ExecutorSettings }, lists: Buffer[][]) => {
+  const problems = await compile(lists.flat(), repo, executor);
+  return lists.map((sources) => problems.splice(0, sources.length));
+});
+
+async function compile(sources: Buffer[], repo: string, executor: ExecutorSettings): Promise<(SyntaxProblem | null)[]> {
   const { execa } = await import('execa');
   const input = Buffer.concat(sources.flatMap((source) => [Buffer.from(`${source.length}\n`), source]));
   const env = { ...withoutSecrets(process.env, []).env, ...executor.env };
@@ -45,5 +60,5 @@ export async function compilePython(
       return line ? { line: Number(line), message } : null;
     });
   }
-  return undefined;
+  throw new InterpreterFailed();
 }

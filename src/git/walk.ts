@@ -1,14 +1,13 @@
 // Directory trees by their stats alone.
-import { lstatSync, type Stats } from 'node:fs';
-import { chmod, readdir, rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { chmodSync, lstatSync, readdirSync, type Stats } from 'node:fs';
+import { chmod, rm } from 'node:fs/promises';
 import { setImmediate } from 'node:timers/promises';
 import { hasCode } from '../system/errors';
 
 // A synchronous stat costs a fraction of an asynchronous one, so they run in short bursts.
 const BURST = 256;
 
-/** Calls `visit` for each item, and lets the event loop turn between bursts. */
+/** Calls `visit` for each item, also for those that it appends, and lets the event loop turn between bursts. */
 export async function inBursts<T>(items: T[], visit: (item: T) => void): Promise<void> {
   for (const [index, item] of items.entries()) {
     if (index % BURST === BURST - 1) await setImmediate();
@@ -22,20 +21,16 @@ export async function inBursts<T>(items: T[], visit: (item: T) => void): Promise
  */
 export async function walk(root: string): Promise<Map<string, Stats>> {
   const entries = new Map<string, Stats>();
-  const prefixes = [''];
-  for (const prefix of prefixes) {
-    const closed: string[] = [];
-    await inBursts(await readdir(join(root, prefix)), (name) => {
-      const path = prefix + name;
-      const stats = lstatSync(`${root}/${path}`, { throwIfNoEntry: false });
-      if (!stats) return;
-      entries.set(path, stats);
-      if (!stats.isDirectory()) return;
-      prefixes.push(`${path}/`);
-      if (process.platform !== 'win32' && (stats.mode & 0o700) !== 0o700) closed.push(path);
-    });
-    for (const path of closed) await chmod(join(root, path), 0o700);
-  }
+  const paths = readdirSync(root);
+  await inBursts(paths, (path) => {
+    const full = `${root}/${path}`;
+    const stats = lstatSync(full, { throwIfNoEntry: false });
+    if (!stats) return;
+    entries.set(path, stats);
+    if (!stats.isDirectory()) return;
+    if (process.platform !== 'win32' && (stats.mode & 0o700) !== 0o700) chmodSync(full, 0o700);
+    for (const name of readdirSync(full)) paths.push(`${path}/${name}`);
+  });
   return entries;
 }
 
