@@ -1,11 +1,17 @@
 // Every row, or those named as arguments, as a Markdown table. It exits 1 if one misses its target.
+import { commands } from './commands';
 import { compare } from './compare';
 import { engine } from './engine';
+import { facts } from './facts';
+import { gap } from './gap';
+import { idle } from './idle';
 import type { Figure } from './measure';
 import { open } from './open';
 import { record } from './record';
+import { repository } from './repository';
+import { slots } from './slots';
 
-const ROWS = { open, record, engine, compare };
+const ROWS = { open, record, engine, compare, gap, slots, repository, facts, idle, commands };
 
 const number = (value: number) => value.toLocaleString('en', { maximumSignificantDigits: 3 });
 const printRow = (...cells: string[]) => console.log(`| ${cells.join(' | ')} |`);

@@ -22,7 +22,10 @@ print((time.process_time() - start) * 1000 / count)
 `;
 
 const prefix = () =>
-  execFileSync('bash', [join(__dirname, 'optuna.sh')], { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] }).trim();
+  execFileSync('bash', [join(__dirname, 'optuna.sh')], {
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'inherit'],
+  }).trim();
 const python = () => join(prefix(), 'bin', 'python');
 const record = (file: string, trials: number) => Number(execFileSync(python(), ['-c', RECORD, file, `${trials}`]));
 

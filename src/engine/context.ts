@@ -5,7 +5,7 @@ import type { Host } from '../agents/host';
 import type { Config } from '../config/config';
 import type { Draft } from '../core/facts';
 import type { Settings } from '../core/settings';
-import type { State } from '../core/state';
+import { type Candidate, callKey, hasEnded, type State } from '../core/state';
 import { RunExecutor } from '../executors/create';
 import type { Executor } from '../executors/executor';
 import { Checkouts } from '../git/checkouts';
@@ -67,6 +67,10 @@ export async function createContext(
 
 export function worktreeOf(workspace: string, state: State, candidateId: string): string {
   return resolve(workspace, state.settings.runner.dir, candidateId);
+}
+
+export function needsWorktree(state: State, candidate: Candidate): boolean {
+  return !hasEnded(candidate) || state.calls.has(callKey({ call_site: 'land', subject: candidate.id }));
 }
 
 /** Keeps an attempt's commit from being collected, whatever happens to its worktree or branch. */

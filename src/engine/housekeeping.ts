@@ -1,19 +1,25 @@
 // Files that follow from the facts. Each step can be repeated, so a crash between a fact and its file loses nothing.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { State } from '../core/state';
+import { candidateOf, type State } from '../core/state';
 import { shelfOf } from '../executors/cluster/packages';
 import { listJobs } from '../executors/submission';
+import { thinWorktree } from '../git/thin';
 import { removeTree } from '../git/walk';
 import { writeAtomic } from '../system/files';
-import type { Context } from './context';
+import { type Context, needsWorktree, worktreeOf } from './context';
 
 const asFile = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
+
+function closedRounds({ outcome, rounds }: State): number {
+  return outcome ? rounds.length : rounds.length - (rounds.at(-1)?.closed ? 0 : 1);
+}
 
 export class Housekeeping {
   private experiences = 0;
   private suggestion: string | null | undefined;
   private sweptRounds = 0;
+  private thinnedRounds = 0;
   private isSweptUp = false;
   /** By candidate, the jobs that may still have files. Listing them for every round would grow with the run. */
   private jobs: Map<string, Set<string>> | undefined;
@@ -22,6 +28,7 @@ export class Housekeeping {
     await this.writeExperiences(context.workspace, state);
     await this.writeSuggestion(context, state);
     await this.discardOutputs(context, state);
+    await this.thinWorktrees(context, state);
     if (state.outcome && !this.isSweptUp) {
       await context.checkouts.removeAll();
       await removeTree(shelfOf(context.workspace));
@@ -45,11 +52,24 @@ export class Housekeeping {
     this.suggestion = suggested?.candidate_id ?? null;
   }
 
+  /** It only saves disk, so a worktree that git or the system will not read is left as it is. */
+  private async thinWorktrees({ repo, workspace }: Context, state: State): Promise<void> {
+    while (this.thinnedRounds < closedRounds(state)) {
+      for (const id of state.rounds[this.thinnedRounds++]?.members ?? []) {
+        const candidate = candidateOf(state, id);
+        const { parent, landed, ref } = candidate;
+        if (!parent || ref || needsWorktree(state, candidate)) continue;
+        const path = worktreeOf(workspace, state, id);
+        await thinWorktree(repo, path, parent.commit, (landed ?? parent).commit).catch(() => {});
+      }
+    }
+  }
+
   /** A round's leader may yet be the finalist, so it keeps its files until the run ends. */
   private async discardOutputs({ executor, workspace }: Context, state: State): Promise<void> {
     if (state.settings.runner.keep_outputs === 'all' || this.isSweptUp) return;
     const jobs = await this.noteJobs(workspace, state);
-    const closed = state.outcome ? state.rounds.length : state.rounds.length - (state.rounds.at(-1)?.closed ? 0 : 1);
+    const closed = closedRounds(state);
     const rounds = state.rounds.slice(state.outcome ? 0 : this.sweptRounds, closed);
     this.sweptRounds = Math.max(0, closed);
     if (rounds.length === 0) return;

@@ -51,7 +51,10 @@ export async function readDiff(
   const fitting = fitToLimit(changes);
   const shown = changes.filter((change) => fitting.has(change));
   const ids = shown.filter(isText).flatMap(regularFiles);
-  const blobs = await blobsOf(repo, ids.map((side) => side.id));
+  const blobs = await blobsOf(
+    repo,
+    ids.map((side) => side.id),
+  );
   return {
     files: changes.map((change) => describe(fitting.has(change) ? change : { ...change, patch: undefined }, blobs)),
     patch: shown.map((change) => change.patch).join(''),
@@ -92,7 +95,8 @@ async function diffTrees(repo: string, ranges: Range[], args: string[] = []): Pr
   const isCut = Buffer.byteLength(output) >= MAX_OUTPUT_BYTES;
   if (isCut && ranges.length > 1) throw new Error('These diffs are too large to be read together.');
   const [, ...sections] = output.split(divider);
-  if (sections.length !== ranges.length) throw new Error(`git diff-tree gave ${sections.length} of ${ranges.length} diffs.`);
+  if (sections.length !== ranges.length)
+    throw new Error(`git diff-tree gave ${sections.length} of ${ranges.length} diffs.`);
   return sections.map((section) => parsePatched(section, isCut));
 }
 

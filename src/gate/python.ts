@@ -38,10 +38,12 @@ export function compilePython(
 
 class InterpreterFailed extends Error {}
 
-const compileTogether = batched(async ({ repo, executor }: { repo: string; executor: ExecutorSettings }, lists: Buffer[][]) => {
-  const problems = await compile(lists.flat(), repo, executor);
-  return lists.map((sources) => problems.splice(0, sources.length));
-});
+const compileTogether = batched(
+  async ({ repo, executor }: { repo: string; executor: ExecutorSettings }, lists: Buffer[][]) => {
+    const problems = await compile(lists.flat(), repo, executor);
+    return lists.map((sources) => problems.splice(0, sources.length));
+  },
+);
 
 async function compile(sources: Buffer[], repo: string, executor: ExecutorSettings): Promise<(SyntaxProblem | null)[]> {
   const { execa } = await import('execa');

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { type CandidatePhase, callKey, hasEnded } from '../core/state';
+import type { CandidatePhase } from '../core/state';
 import { repositoryOf } from '../engine/basis';
-import { worktreeOf } from '../engine/context';
+import { needsWorktree, worktreeOf } from '../engine/context';
 import { removeWorktree } from '../git/worktrees';
 import type { RunSource } from '../store/history';
 import { UsageError } from '../system/errors';
@@ -29,7 +29,7 @@ export async function pruneWorktree(place: Place, source: RunSource, id: string)
   const { workspace, state } = source;
   const candidate = state?.candidates.get(id);
   if (!state || !candidate) throw new UsageError(`There is no candidate ${id}.`);
-  if (!hasEnded(candidate) || state.calls.has(callKey({ call_site: 'land', subject: id }))) {
+  if (needsWorktree(state, candidate)) {
     throw new UsageError(`${id} has not ended, and still needs its worktree.`);
   }
   if (state.settings.runner.keep)
