@@ -1,0 +1,52 @@
+import assert from 'node:assert/strict';
+import { checkChange } from '../../../src/gate/checks';
+import { batched } from '../../../src/system/batched';
+import { commitFiles, createRepository, gitIn } from '../../support/repository';
+import { head } from '../git/support';
+import { requestFor } from './support';
+
+describe('checks that overlap', () => {
+  it('share a run by what they have in common, and fail alone', async () => {
+    const runs = [];
+    const scale = batched(async (factor, items) => {
+      runs.push(`${factor}: ${items}`);
+      if (items.includes(0)) throw new Error('zero');
+      return items.map((item) => factor * item);
+    });
+    const results = await Promise.allSettled([scale(2, 1), scale(3, 1), scale(2, 2), scale(3, 0)]);
+    assert.deepEqual(
+      results.map(({ value, reason }) => value ?? reason.message),
+      [2, 3, 4, 'zero'],
+    );
+    assert.deepEqual(runs, ['2: 1,2', '3: 1,0', '3: 1', '3: 0']);
+  });
+
+  it('give what each gives alone', async () => {
+    const repo = createRepository({ 'a.py': 'a = 1\n', 'b.py': 'b = 1\n' });
+    const base = head(repo);
+    const commits = [
+      { 'a.py': 'a = 2\n', 'b.py': 'b = 2\n' },
+      { 'b.py': '\nb = (\n' },
+      { 'huge.txt': `${'x'.repeat(999)}\n`.repeat(34_000), 'a.py': 'a = 3\n' },
+      { 'a.py': null, 'c.py': 'a = 1\n', 'w.bin': '\0' },
+    ].map((files, i) => commitFiles(repo, files, `b${i}`));
+    const unrelated = gitIn(repo, 'commit-tree', '-m', 'root', `${base}^{tree}`);
+    const moved = commitFiles(repo, { 'later.txt': '' });
+    const check = (commit) =>
+      checkChange(requestFor(repo, moved, commit, { isRef: true, settings: { surface: { files: ['**'] } } })).catch(
+        (error) => error.message,
+      );
+
+    const small = [unrelated, commits[0], base, commits[1], commits[3], commits[0]];
+    for (const all of [small, [commits[1], commits[2], commits[0], 'f'.repeat(40)]]) {
+      const alone = [];
+      for (const commit of all) alone.push(await check(commit));
+      assert.deepEqual(await Promise.all(all.map(check)), alone);
+    }
+    const results = await Promise.all(small.map(check));
+    const failed = results.map(({ checks }) => checks.find(({ result }) => result === 'fail')?.name);
+    assert.deepEqual(failed, ['parent_binding_frozen', undefined, undefined, 'syntax', undefined, undefined]);
+    assert.deepEqual(results[1].files, ['a.py', 'b.py']);
+    assert.deepEqual(results[2].files, []);
+  });
+});
