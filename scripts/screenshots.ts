@@ -1,11 +1,11 @@
-// Makes docs/images from the demo, in a real workbench. Needs REPRISE_CODE_SERVER.
+// Makes docs/images from the demo and a tool's example, in a real workbench. Needs REPRISE_CODE_SERVER.
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { createDemo } from '../src/operations/demo';
-import { callTool } from '../src/tools/table';
+import { createRepositoryFrom } from '../src/git/repository';
+import { callTool, TOOLS } from '../src/tools/table';
 import { startCodeServer, VSIX } from '../test/editor/support/codeServer';
 import { Workbench } from '../test/editor/support/workbench';
-import { scratch } from '../test/support/repository';
+import { scratch, writeFiles } from '../test/support/repository';
 
 const images = join(__dirname, '..', 'docs', 'images');
 
@@ -31,12 +31,14 @@ async function main(): Promise<void> {
     await ui.screenshot(join(images, 'candidate.png'));
 
     const cwd = join(scratch(), 'study');
-    await createDemo(cwd, 'claude');
-    const input = { reason: 'You asked whether a deeper model would do better.', idempotency_key: 'start' };
+    writeFiles(cwd, { 'train.py': 'import model\n', 'model.py': '' });
+    await createRepositoryFrom(cwd, 'A study');
+    const { example } = TOOLS.find(({ name }) => name === 'reprise_start');
+    const input = { ...example, reason: 'You asked whether a deeper model would do better.' };
     await callTool('reprise_start', input, { place: { cwd }, role: 'operator', via: 'mcp', client: 'claude-code' });
     await page.goto(`${url}?${new URLSearchParams({ folder: cwd })}`);
     await ui.status.click();
-    await ui.dashboard.getByRole('article').waitFor();
+    await ui.dashboard.getByRole('button', { name: 'Approve', disabled: false }).waitFor();
     await ui.clearNotifications();
     // Its badge covers it.
     await ui.icon.click({ force: true });
