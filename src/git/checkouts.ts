@@ -2,10 +2,11 @@
 //
 // Each has a manifest of its files' stats as `prepare` left them. That tells what a job wrote, even with the same
 // bytes, and what to remove before the next one, with no git process and whatever the job did to git's own state.
-import type { Stats } from 'node:fs';
-import { copyFile, cp, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { appendFileSync, copyFileSync, rmSync, type Stats, statSync } from 'node:fs';
+import { cp, mkdir, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { readRecord, writeRecord } from '../supervisor/records';
 import { hasCode, ifExists } from '../system/errors';
 import { fields, gitOn, type WorkTree } from './git';
 import { placeLinks, requireLinks } from './placeLinks';
@@ -46,16 +47,16 @@ export class Checkouts {
   async prepare(name: string, commit: string): Promise<string> {
     const path = this.pathOf(name);
     await requireLinks(this.repo, this.links);
-    const previous = await this.readManifest(name);
+    const previous = this.readManifest(name);
     // Without its manifest a checkout is made anew, which is the way back from a kill at any step below.
-    await rm(this.manifestOf(name), { force: true });
+    rmSync(this.manifestOf(name), { force: true });
     // So is any damage that stops a reuse; a fault that is not the checkout's comes up again there.
     const reused = previous && (await this.reuse(path, commit, previous).catch(() => undefined));
     const submodules = reused ?? (await this.create(path, commit));
     const links = await placeLinks(this.repo, path, this.links);
     const entries = await walk(path);
     const stamps = [...entries].map(([file, stats]): [string, Stamp] => [file, stampOf(stats)]);
-    await this.writeManifest(name, { stamps, links, submodules, harvested: [] });
+    this.writeManifest(name, { stamps, links, submodules, harvested: [] });
     await outlast(entries, this.manifestOf(name));
     return path;
   }
@@ -63,7 +64,7 @@ export class Checkouts {
   /** Moves what the job created or changed to `destination`. A repeat finishes the move and gives the same list. */
   async harvest(name: string, destination: string): Promise<string[]> {
     const path = this.pathOf(name);
-    const manifest = await this.readManifest(name);
+    const manifest = this.readManifest(name);
     if (!manifest) return [];
     const stamps = new Map(manifest.stamps);
     const written = [...((await ifExists(walk(path))) ?? [])]
@@ -71,7 +72,7 @@ export class Checkouts {
       .filter(([file, stats]) => stamps.get(file)?.[0] !== stampOf(stats)[0])
       .map(([file]) => file);
     const harvested = [...new Set([...manifest.harvested, ...written])].sort();
-    if (written.length > 0) await this.writeManifest(name, { ...manifest, harvested });
+    if (written.length > 0) this.writeManifest(name, { ...manifest, harvested });
     for (const parent of new Set(written.map(dirname))) await mkdir(join(destination, parent), { recursive: true });
     for (const file of written) await move(join(path, file), join(destination, file));
     return harvested;
@@ -80,7 +81,7 @@ export class Checkouts {
   /** The tracked files that the job removed, or left with other content. */
   async altered(name: string): Promise<string[]> {
     const path = this.pathOf(name);
-    const [manifest, tree] = [await this.readManifest(name), await findWorktree(this.repo, path)];
+    const [manifest, tree] = [this.readManifest(name), await findWorktree(this.repo, path)];
     if (!manifest || !tree) return ['.git'];
     const now = await walk(path);
     const isTouched = ([file, [content, state]]: [string, Stamp]) => {
@@ -99,7 +100,7 @@ export class Checkouts {
 
   private async create(path: string, commit: string): Promise<string[]> {
     const tree = await addWorktree(this.repo, path, commit);
-    await copyFile(tree.index, ownIndex(tree));
+    copyFileSync(tree.index, ownIndex(tree));
     return fillSubmodules(this.repo, tree, commit);
   }
 
@@ -108,7 +109,9 @@ export class Checkouts {
     if (!tree) return undefined;
     await sweep(path, manifest);
     await gitOn({ ...tree, index: ownIndex(tree) }, ['checkout', '--quiet', '--force', '--detach', commit, '--']);
-    await Promise.all([copyFile(ownIndex(tree), tree.index), rm(`${tree.index}.lock`, { force: true })]);
+    // Overwriting a file would make ext4 flush it.
+    for (const file of [tree.index, `${tree.index}.lock`]) rmSync(file, { force: true });
+    copyFileSync(ownIndex(tree), tree.index);
     const submodules = await fillSubmodules(this.repo, tree, commit);
     // Git leaves the files of a submodule that is gone.
     return manifest.submodules.every((submodule) => submodules.includes(submodule)) ? submodules : undefined;
@@ -118,20 +121,13 @@ export class Checkouts {
     return join(this.directory, `.${name}.json`);
   }
 
-  private async readManifest(name: string): Promise<Manifest | undefined> {
-    const text = await ifExists(readFile(this.manifestOf(name), 'utf8'));
-    try {
-      return text === undefined ? undefined : JSON.parse(text);
-    } catch {
-      // Torn by a power cut, like the files that it lists: neither is synced.
-      return undefined;
-    }
+  /** A power cut can tear it, like the files that it lists: neither is synced. It then reads as absent. */
+  private readManifest(name: string): Manifest | undefined {
+    return readRecord(this.manifestOf(name));
   }
 
-  private async writeManifest(name: string, manifest: Manifest): Promise<void> {
-    const path = this.manifestOf(name);
-    await writeFile(`${path}.tmp`, JSON.stringify(manifest));
-    await rename(`${path}.tmp`, path);
+  private writeManifest(name: string, manifest: Manifest): void {
+    writeRecord(this.manifestOf(name), manifest);
   }
 }
 
@@ -158,9 +154,14 @@ async function sweep(path: string, manifest: Manifest): Promise<void> {
 /** Waits until the file system's clock has passed every file's time, so that any write by the job changes a stamp. */
 async function outlast(entries: Map<string, Stats>, probe: string): Promise<void> {
   const newest = [...entries.values()].reduce((latest, stats) => Math.max(latest, stats.ctimeMs), 0);
-  for (let wait = 1; wait < LONGEST_TICK_MS && (await stat(probe)).ctimeMs <= newest; wait *= 2) {
-    await setTimeout(wait);
-    await writeFile(probe, ' ', { flag: 'a' });
+  const startMs = performance.now();
+  for (
+    let waited = 0;
+    waited < 2 * LONGEST_TICK_MS && statSync(probe).ctimeMs <= newest;
+    waited = performance.now() - startMs
+  ) {
+    await setTimeout(waited / 4);
+    appendFileSync(probe, ' ');
   }
 }
 

@@ -95,7 +95,7 @@ async function killRemains(directory: string): Promise<void> {
   const files = filesOf(directory);
   const claim = readRecord<Claim>(files.claim);
   const leader = readRecord<Identity>(files.leader);
-  if (claim) await new Family(claim.tag, leader && (await isAlive(leader)) ? leader.pid : undefined).kill();
+  if (claim) await new Family(claim, leader && (await isAlive(leader)) ? leader.pid : undefined).kill();
 }
 
 function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {

@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import { existsSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import spawn from 'cross-spawn';
 import { hasCode, isDiskFull, messageOf } from '../system/errors';
-import { filesOf, watchControl } from './directory';
+import { type Claim, filesOf, watchControl } from './directory';
 import { Family, TAG_VARIABLE } from './family';
 import { Output } from './output';
 import { identify } from './processes';
@@ -21,13 +21,13 @@ const PROBE_BYTES = 256 * 1024;
 const DISK_FULL = 'the disk was full';
 const NEVER_RAN = { code: null, signal: null, error: null, wall_ms: 0, truncated: false };
 
-export async function runCommand(spec: ProcessSpec, tag: string): Promise<Exit> {
+export async function runCommand(spec: ProcessSpec, claim: Claim): Promise<Exit> {
   if (existsSync(filesOf(spec.directory).cancel)) return { ...NEVER_RAN, reason: 'canceled' };
   const output = new Output();
   let exit: Exit;
   try {
     output.open(spec);
-    exit = await supervise(spec, tag, output);
+    exit = await supervise(spec, claim, output);
   } catch (error) {
     exit = isDiskFull(error)
       ? { ...NEVER_RAN, reason: 'exited', error: DISK_FULL }
@@ -62,12 +62,12 @@ function mayExist(path: string): boolean {
   }
 }
 
-async function supervise(spec: ProcessSpec, tag: string, output: Output): Promise<Exit> {
+async function supervise(spec: ProcessSpec, claim: Claim, output: Output): Promise<Exit> {
   const [program = '', ...args] = spec.argv;
   const startedAt = performance.now();
   const child = spawn(program, args, {
     cwd: spec.cwd,
-    env: { ...spec.env, [TAG_VARIABLE]: tag },
+    env: { ...spec.env, [TAG_VARIABLE]: claim.tag },
     stdio: [spec.stdin === undefined ? 'ignore' : 'pipe', ...output.stdio],
     // A session of its own. On Windows this would open a console instead.
     detached: process.platform !== 'win32',
@@ -78,7 +78,7 @@ async function supervise(spec: ProcessSpec, tag: string, output: Output): Promis
   child.stdin?.on('error', () => {}).end(spec.stdin);
   void recordLeader(spec, child);
 
-  const family = new Family(tag, child.pid);
+  const family = new Family(claim, child.pid);
   let reason: Exit['reason'] = 'exited';
   let stopping: Promise<void> | undefined;
   const stop = (patienceMs: number) => (stopping ??= family.stop(patienceMs).catch(() => void child.kill('SIGKILL')));

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Claim } from './directory';
 import { listProcesses, outputOf, type Process } from './processes';
 
 export const TAG_VARIABLE = 'REPRISE_PROCESS_TAG';
@@ -17,7 +18,7 @@ export class Family {
 
   /** `leader` is given only while its pid cannot have passed to another process. */
   constructor(
-    private readonly tag: string,
+    private readonly claim: Claim,
     private readonly leader: number | undefined,
   ) {}
 
@@ -60,7 +61,7 @@ export class Family {
       (one) =>
         one.leader === this.leader ||
         this.known.has(keyOf(one)) ||
-        one.environment().includes(`${TAG_VARIABLE}=${this.tag}`),
+        one.environment(this.claim.supervisor).includes(`${TAG_VARIABLE}=${this.claim.tag}`),
     );
     const members = new Set(roots);
     for (const member of members) {

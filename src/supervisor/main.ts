@@ -15,26 +15,28 @@ const self = identify(process.pid);
 
 process.on('message', async (spec: ProcessSpec) => {
   const { directory } = spec;
-  const tag = randomUUID();
+  let claim: Claim | undefined;
   try {
-    if (!(await claim(directory, tag))) return reply({ directory, type: 'taken' });
+    claim = await placeClaim(directory);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     return reply({ directory, type: 'refused', message: messageOf(error), code });
   }
-  const running = runCommand(spec, tag);
+  if (!claim) return reply({ directory, type: 'taken' });
+  const running = runCommand(spec, claim);
   reply({ directory, type: 'started' });
   const exit = await running;
   reply((await recordExit(directory, exit)) ? { directory, type: 'ended', exit } : { directory, type: 'lost' });
 });
 
 /** It is the supervisor that claims, so a request that a dead engine left in flight races fairly with its repeat. */
-async function claim(directory: string, tag: string): Promise<boolean> {
+async function placeClaim(directory: string): Promise<Claim | undefined> {
   const supervisor = await self;
   if (!supervisor) throw new Error('The supervisor cannot find itself among the running processes.');
   const files = filesOf(directory);
   mkdirSync(files.control, { recursive: true });
-  return createRecord(files.claim, { supervisor, tag } satisfies Claim);
+  const claim = { supervisor, tag: randomUUID() };
+  return createRecord(files.claim, claim) ? claim : undefined;
 }
 
 /** False if the directory is gone. It outwaits a full disk: without this record the command would read as running. */

@@ -13,7 +13,8 @@ export interface Process extends Identity {
   parent: number;
   /** The leader of its session or, where the system does not tell, of its process group. */
   leader: number;
-  environment(): string;
+  /** Where that is slow to read, it is left empty for a process that started before `since`. */
+  environment(since: Identity): string;
 }
 
 /** Undefined once the process has ended, reaped or not. */
@@ -46,7 +47,8 @@ function askProc(pid: number): Process | undefined {
     started: `${boot} ${fields[19]}`,
     parent: Number(fields[1]),
     leader: Number(fields[3]),
-    environment: () => readProc(`${pid}/environ`),
+    environment: (since) =>
+      Number(fields[19]) < Number(since.started.split(' ')[1]) ? '' : readProc(`${pid}/environ`),
   };
 }
 
