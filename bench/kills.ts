@@ -9,7 +9,7 @@ async function main(): Promise<void> {
   let [kills, stops, seed] = [0, 0, first];
   for (; kills < wanted; seed++) {
     console.error(`Seed ${seed}, after ${kills} kills`);
-    const search = await searchUnderKills(seed, Math.min(KILLS_PER_SEARCH, wanted - kills));
+    const search = await searchUnderKills(seed, KILLS_PER_SEARCH);
     for (const victim of search.killed) victims[victim] = (victims[victim] ?? 0) + 1;
     kills += search.killed.length;
     stops += search.stops;

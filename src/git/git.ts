@@ -1,4 +1,5 @@
 // The one place that runs git for its effects or its exit code.
+import { statfs } from 'node:fs/promises';
 import { devNull } from 'node:os';
 import { resolve } from 'node:path';
 
@@ -57,6 +58,12 @@ export const IDENTITY = {
   GIT_COMMITTER_EMAIL: 'reprise@localhost',
 };
 
+/** Git does not always say why a write failed, or says it in the user's language. */
+async function isNearlyFull(directory: string): Promise<boolean> {
+  const disk = await statfs(directory).catch(() => undefined);
+  return disk !== undefined && disk.blocks > 0 && disk.bavail * disk.bsize < 2 ** 20;
+}
+
 export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
   // Loaded on first use: commands that only read a run never start a process.
   const { execa } = await import('execa');
@@ -73,8 +80,8 @@ export async function gitBytes(cwd: string, args: string[], options: GitOptions 
   });
   const said = new TextDecoder().decode(result.stderr).trim();
   // Neither is an answer, whatever the exit code: no caller may take it for "no such ref", or for a file passed over.
-  if (result.failed && NO_SPACE.test(said)) {
-    throw Object.assign(new Error(`git ${args[0]} failed in ${cwd}: ${said}`), { code: 'ENOSPC' });
+  if (result.failed && said && (NO_SPACE.test(said) || (await isNearlyFull(cwd)))) {
+    throw Object.assign(new Error(`No space left for git ${args[0]} in ${cwd}: ${said}`), { code: 'ENOSPC' });
   }
   if (result.signal && !result.isMaxBuffer) throw new Error(`git ${args[0]} was ended by ${result.signal} in ${cwd}.`);
   if (!result.failed || result.isMaxBuffer || options.allow?.includes(result.exitCode ?? -1)) {

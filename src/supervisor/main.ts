@@ -8,7 +8,7 @@ import { runCommand } from './command';
 import { type Claim, filesOf } from './directory';
 import { identify } from './processes';
 import type { Exit, ProcessSpec, Reply } from './protocol';
-import { createRecord, writeRecord } from './records';
+import { createRecord, reserveRecord, writeReserved } from './records';
 
 const RETRY_MS = 1000;
 const self = identify(process.pid);
@@ -35,6 +35,7 @@ async function placeClaim(directory: string): Promise<Claim | undefined> {
   if (!supervisor) throw new Error('The supervisor cannot find itself among the running processes.');
   const files = filesOf(directory);
   mkdirSync(files.control, { recursive: true });
+  reserveRecord(files.exit);
   const claim = { supervisor, tag: randomUUID() };
   return createRecord(files.claim, claim) ? claim : undefined;
 }
@@ -43,7 +44,7 @@ async function placeClaim(directory: string): Promise<Claim | undefined> {
 async function recordExit(directory: string, exit: Exit): Promise<boolean> {
   for (;;) {
     try {
-      writeRecord(filesOf(directory).exit, exit);
+      writeReserved(filesOf(directory).exit, exit);
       return true;
     } catch (error) {
       if (!isDiskFull(error) && !hasCode(error, 'EMFILE', 'ENFILE')) return !hasCode(error, 'ENOENT');

@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { link, open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
+import { isDiskFull } from './errors';
 
 type Content = string | Uint8Array | Uint8Array[];
 
@@ -51,6 +52,10 @@ async function publish(path: string, content: Content, place: typeof link): Prom
   try {
     await writeFile(temporary, content, { flush: true });
     await place(temporary, path);
+  } catch (error) {
+    if (isDiskFull(error))
+      (error as Error).message = `No space left on the disk for ${path}. Free some, and start again.`;
+    throw error;
   } finally {
     await rm(temporary, { force: true });
   }

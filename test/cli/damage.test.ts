@@ -79,6 +79,9 @@ describe('a search in mid-run', function () {
       assert.deepEqual([code, stderr.includes(file)], [2, true], stderr);
       writeFileSync(file, whole);
     }
+    const call = at('artifacts', 'model_call', 'land', 'r1-good', 'a1.json');
+    appendFileSync(call, ' ');
+    assert.ok((await reprise(search.repo, 'dump', '--call', 'land/r1-good/a1')).stderr.includes(`${call} differs`));
     const aside = scratch();
     const stored = ['workspace.db', 'journal', 'snapshot.cache'].filter((name) => existsSync(at(name)));
     for (const name of stored) renameSync(at(name), join(aside, name));

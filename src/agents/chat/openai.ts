@@ -10,7 +10,7 @@ import { missingKey } from '../readiness';
 import { parseJson } from '../reply';
 import { addUsage, NO_USAGE, Tokens, usageWithin } from '../usage';
 import { type Chat, type ChatReply, noReply } from './agent';
-import { type Posted, post } from './post';
+import { MOST_REPLY_CHARACTERS, type Posted, post } from './post';
 
 const Choice = z.object({
   message: z.object({ content: z.string().catch(''), refusal: z.string().catch('') }),
@@ -70,6 +70,7 @@ function failureOf({ choices, system_fingerprint, usage }: Completion, who: stri
 }
 
 function replyOf({ status, body, retry_after_ms }: Posted, who: string, prompt: string): ChatReply {
+  if (body.length > MOST_REPLY_CHARACTERS) return noReply(CUT_OFF);
   // A queued request is kept alive with blank lines and comments.
   const json = parseJson(body.replace(/^(\s|:.*)+/, ''));
   const completion = status === 200 ? Completion.safeParse(json).data : undefined;

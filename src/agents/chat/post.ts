@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 
-const MOST_REPLY_CHARACTERS = 16 * 2 ** 20;
+export const MOST_REPLY_CHARACTERS = 16 * 2 ** 20;
 
 export interface Posted {
   status: number;

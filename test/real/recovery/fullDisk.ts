@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { reprise, startReprise } from '../../support/cli';
+import { eventually, reprise, startReprise } from '../../support/cli';
 import { Dice } from '../../support/faults/dice';
 import { Search } from '../../support/recovery/search';
 
@@ -39,9 +39,8 @@ async function main() {
     if (!ended) {
       await setTimeout(dice.between(0, 150));
       fill(dice.pick([0, 0, 1, 2, 4, 8, 16]));
-      // It need not stop: a supervisor waits for room to record an exit, and the engine for the supervisor.
-      await Promise.race([run.ended, setTimeout(2000)]);
-      if (ended) assert.equal((await reprise(search.repo, 'dump', '--tree')).code, 0);
+      await eventually(() => ended);
+      assert.equal((await reprise(search.repo, 'dump', '--tree')).code, 0);
       rmSync(filler);
     }
     if (!ended || ended.data?.verdict) continue;

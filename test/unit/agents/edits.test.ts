@@ -84,6 +84,11 @@ describe("a chat model's edits", () => {
     });
   }
 
+  it('are refused past the limit on a SEARCH', async () => {
+    const { message } = await setUp().answer(`FILE: net.py\n${block('x\n'.repeat(2001), '')}`);
+    assert.match(message, /more than 2000 lines/);
+  });
+
   it('are asked for again if the reply only says that it is done', async () => {
     assert.match((await setUp().answer('Done.')).message, /no <<<<<<< SEARCH block/);
   });

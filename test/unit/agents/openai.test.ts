@@ -42,6 +42,12 @@ describe('an OpenAI-compatible server', () => {
     assert.equal(configOf({}).key_env, 'OPENAI_API_KEY');
   });
 
+  it('fails a call whose reply is past the limit, and does not wait for that to pass', async () => {
+    const { ask } = await setUp(() => ({ body: ' '.repeat(17 * 2 ** 20) }));
+    const { failure } = await ask();
+    assert.deepEqual([failure.status, /limit on its length/.test(failure.message)], ['failed', true]);
+  });
+
   for (const path of ['', '/v1', '/v1/', '/v1/chat/completions']) {
     it(`is found at an address that ends in "${path}"`, async () => {
       const { ask, requests } = await setUp(() => ({ text: '{}' }), {}, path);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { git, unlessGitFails } from '../../../src/git/git';
 import { commitWorktree, removeWorktree, resetWorktree, worktreePatch } from '../../../src/git/worktrees';
 import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../../support/repository';
 import { contentsOf, head } from './support';
@@ -56,6 +57,21 @@ describe('worktrees', () => {
     writeFiles(path, { '.git': null });
     assert.equal((await commit()).tree, first.tree);
     assert.equal(gitIn(repo, 'status', '--porcelain'), '');
+  });
+
+  it('adds one beside what a killed add left half written, on which git dies', async () => {
+    const { repo, path, parent } = await setUp();
+    writeFiles(join(repo, '.git/worktrees/reprise-killed'), { gitdir: `${path}-b/.git\n`, commondir: '' });
+    assert.throws(() => gitIn(repo, 'worktree', 'list'), /commondir/);
+    await resetWorktree(repo, path, parent);
+    assert.match(gitIn(repo, 'worktree', 'list'), /r1-a/);
+  });
+
+  it('never takes a killed git, or a full disk, for an answer', async () => {
+    const { repo } = await setUp();
+    const ask = (script) => unlessGitFails(git(repo, ['-c', `alias.x=!${script}`, 'x'], { allow: [1] }));
+    await assert.rejects(ask('echo "error: No space left on device" >&2; exit 1'), { code: 'ENOSPC' });
+    if (process.platform !== 'win32') await assert.rejects(ask('kill -9 $PPID'), /SIGKILL/);
   });
 
   it('never takes a deleted worktree for the deletion of every file', async () => {
