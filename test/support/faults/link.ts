@@ -22,6 +22,7 @@ export const PORTS = {
   'git/keep': ['keepCommits'],
   'git/links': ['fingerprintLinks', 'changedLinks'],
   'git/repository': ['repositoryRoot', 'resolveRevisions', 'uncommittedPaths', 'mentions', 'readSources'],
+  'git/thin': ['thinWorktree'],
   'git/worktrees': ['resetWorktree', 'commitWorktree', 'worktreePatch'],
   'supervisor/client': ['Supervisor'],
 };

@@ -39,6 +39,7 @@ export class Repository {
     readSources: () => ({}),
     noteHost: () => {},
     registerRun: () => {},
+    thinWorktree: async () => {},
     keepCommits: () => {},
     fingerprintLinks: () => ({ files: [] }),
   };
