@@ -10,14 +10,18 @@ for branch; do
   ${JOB.join(' ')}
 done`;
 
+const JOBS = { 'a shell script': '', 'a job that starts Node': `"${process.execPath}" -e 0` };
+
 export async function* compare(): AsyncGenerator<Figure> {
-  const { repo, branches } = createProject({ branches: 100 });
-  const clone = scratch();
-  gitIn(clone, 'clone', '--quiet', repo, '.');
-  const [value, loop] = await sideBySide(
-    3,
-    () => reprise(repo, 'compare', ...branches).ms,
-    () => timed('sh', ['-c', LOOP, 'loop', ...branches], clone),
-  );
-  yield { work: '`compare` of 100 branches', unit: 'ms', value, against: ['shell loop', loop], atMost: 2 };
+  for (const [name, work] of Object.entries(JOBS)) {
+    const { repo, branches } = createProject({ branches: 100, work });
+    const clone = scratch();
+    gitIn(clone, 'clone', '--quiet', repo, '.');
+    const [value, loop] = await sideBySide(
+      3,
+      () => reprise(repo, 'compare', ...branches).ms,
+      () => timed('sh', ['-c', LOOP, 'loop', ...branches], clone),
+    );
+    yield { work: `\`compare\` of 100 branches, ${name}`, unit: 'ms', value, against: ['shell loop', loop], atMost: 2 };
+  }
 }

@@ -28,12 +28,9 @@ async function cpuMsPerTrial(candidates: number): Promise<number> {
 
 export async function* record(): AsyncGenerator<Figure> {
   for (const size of SIZES) {
-    yield {
-      work: `Record a trial durably, at ${size} candidates`,
-      unit: 'ms of CPU',
-      value: await cpuMsPerTrial(size),
-      against: ['Optuna', optunaCpuMsPerTrial(size, 200)],
-      atMost: 1 / 10,
-    };
+    const work = `Record a trial durably, at ${size} candidates`;
+    const figure = { work, unit: 'ms of CPU', value: await cpuMsPerTrial(size) };
+    yield { ...figure, against: ["Optuna's `optimize`", optunaCpuMsPerTrial('optimize', size, 200)], atMost: 1 / 10 };
+    if (size === 10_000) yield { ...figure, against: ['its `add_trial`', optunaCpuMsPerTrial('add_trial', size, 200)] };
   }
 }

@@ -15,7 +15,7 @@ export function optionsOf<Own = object>(command: Command): Own & CommonOptions {
 /** The run to read. Where there is none, its views say so. */
 export async function openRun(place: Place): Promise<RunSource> {
   const workspace = await findWorkspace(place);
-  return workspace ? openReader(workspace) : { workspace: place.cwd, state: null, cursor: 0 };
+  return workspace ? openReader(workspace, { lazily: true }) : { workspace: place.cwd, state: null, cursor: 0 };
 }
 
 export function positiveNumber(text: string): number {

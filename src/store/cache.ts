@@ -2,12 +2,18 @@
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { type Piece, SNAPSHOT_VERSION } from '../core/snapshot';
+import { addPiece, type Piece, SNAPSHOT_VERSION } from '../core/snapshot';
+import type { State } from '../core/state';
 import { writeAtomic } from '../system/files';
 import type { Checkpoint } from './database/protocol';
 import { checksum, databasePath, FORMAT_VERSION, snapshotPath, stampOf } from './format';
 import { paced } from './paced';
 import { Projection } from './projection';
+
+export interface LoadOptions {
+  /** Parses some of the state only when it is first used, in one go: faster for a command, and a pause for an editor. */
+  lazily?: boolean;
+}
 
 interface Header {
   format: number;
@@ -33,21 +39,51 @@ export async function writeSnapshot(workspace: string, checkpoint: Checkpoint, l
   await writeAtomic(snapshotPath(workspace), [Buffer.from(`${JSON.stringify(header)}\n`), ...lines]);
 }
 
-function* piecesIn(body: Buffer, count: number): Generator<Piece> {
+function* linesIn(body: Buffer, count: number): Generator<Buffer> {
   let start = 0;
   for (let i = 0; i < count; i++) {
     const [space, end] = [body.indexOf(' ', start), body.indexOf('\n', start)];
     const json = body.subarray(space + 1, end);
     if (end < 0 || body.toString('utf8', start, space) !== checksum(json)) throw new Error('The snapshot is damaged.');
-    yield JSON.parse(json.toString());
+    yield json;
     start = end + 1;
   }
   if (start !== body.length) throw new Error('The snapshot has more than its header says.');
 }
 
+/** The parts of a state that grow with the run and that few views look at. */
+const SELDOM_READ: (keyof State)[] = ['audit', 'reviews', 'trees'];
+
+async function projectionOf(lines: Iterable<Buffer>, { lazily }: LoadOptions): Promise<Projection> {
+  const deferred = (lazily ? SELDOM_READ : []).map((key) => ({ key, start: `["${key}",`, held: [] as Buffer[] }));
+  const parse = (line: Buffer): Piece => JSON.parse(line.toString());
+  function* pieces(): Generator<Piece> {
+    for (const line of lines) {
+      const part = deferred.find(({ start }) => line.toString('latin1', 0, start.length) === start);
+      if (part) part.held.push(line);
+      else yield parse(line);
+    }
+  }
+  const projection = await Projection.fromPieces(paced(pieces()));
+  for (const { key, held } of deferred) {
+    const part: Record<string, unknown> = {};
+    const get = () => {
+      for (const line of held.splice(0)) addPiece(part, parse(line));
+      return part[key];
+    };
+    const set = (value: unknown) => {
+      held.length = 0;
+      part[key] = value;
+    };
+    Object.defineProperty(projection.state, key, { get, set, enumerable: true });
+  }
+  return projection;
+}
+
 /** Undefined unless the snapshot is whole, is of this version, and was made from the database that is there now. */
 export async function readSnapshot(
   workspace: string,
+  options: LoadOptions = {},
 ): Promise<{ checkpoint: Checkpoint; projection: Projection } | undefined> {
   try {
     const bytes = await readFile(snapshotPath(workspace));
@@ -57,7 +93,7 @@ export async function readSnapshot(
       return undefined;
     return {
       checkpoint,
-      projection: await Projection.fromPieces(paced(piecesIn(bytes.subarray(headerEnd + 1), pieces))),
+      projection: await projectionOf(linesIn(bytes.subarray(headerEnd + 1), pieces), options),
     };
   } catch {
     return undefined;

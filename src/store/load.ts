@@ -1,5 +1,5 @@
 // Joins the checkpoint and the journal into one history, without a lock and without writing.
-import { readSnapshot } from './cache';
+import { type LoadOptions, readSnapshot } from './cache';
 import { readDatabase } from './database/client';
 import type { Checkpoint } from './database/protocol';
 import { type Batch, DamageError, databasePath, hasTraces, journalPath, stampOf } from './format';
@@ -15,9 +15,9 @@ export interface LoadedRun {
 }
 
 /** From the snapshot where that is possible, and otherwise from the first fact. */
-export function loadRun(workspace: string): Promise<LoadedRun> {
+export function loadRun(workspace: string, options?: LoadOptions): Promise<LoadedRun> {
   return betweenCheckpoints(workspace, async () => {
-    const snapshot = await readSnapshot(workspace);
+    const snapshot = await readSnapshot(workspace, options);
     const tail = snapshot && (await readJournal(workspace, segmentAfter(snapshot.projection.cursor)));
     if (snapshot && tail) {
       for await (const commit of paced(tail.commits)) snapshot.projection.replay(commit);

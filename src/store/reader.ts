@@ -1,4 +1,5 @@
 import type { State } from '../core/state';
+import type { LoadOptions } from './cache';
 import { DamageError, databasePath, journalPath, stampOf } from './format';
 import type { RunSource } from './history';
 import { readJournal } from './journal';
@@ -14,9 +15,9 @@ export interface Reader extends RunSource {
 }
 
 /** Writes nothing and takes no lock. */
-export async function openReader(workspace: string): Promise<Reader> {
+export async function openReader(workspace: string, options?: LoadOptions): Promise<Reader> {
   const databaseStamp = await stampOf(databasePath(workspace));
-  return new Follower(workspace, await loadRun(workspace), databaseStamp);
+  return new Follower(workspace, await loadRun(workspace, options), databaseStamp);
 }
 
 class Follower implements Reader {

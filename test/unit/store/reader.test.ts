@@ -7,6 +7,7 @@ import { lockHolder } from '../../../src/store/lock';
 import { openReader } from '../../../src/store/reader';
 import { openWriter } from '../../../src/store/writer';
 import { runStarted } from '../../support/settings';
+import { rounds, search } from '../../support/worlds';
 import { closedRun, contentsOf, copyOf, lastSegment, newPath, note, until } from './support';
 
 async function threadsStartedBy(action) {
@@ -32,6 +33,25 @@ describe('the reader', () => {
     assert.deepEqual([await readFacts(workspace), await hasFacts(workspace)], [[], false]);
     assert.equal(await lockHolder(workspace), undefined);
     assert.equal(existsSync(workspace), false);
+  });
+
+  it('gives the same state when it parses lazily, also after more facts', async () => {
+    const workspace = newPath();
+    const { facts } = search({ a: 0, b: 0 }, rounds(2)).run();
+    const half = facts.findIndex(({ event_type }) => event_type === 'round_closed');
+    const first = await openWriter(workspace);
+    first.record(facts.slice(0, half), 0);
+    await first.close();
+    const lazy = () => openReader(workspace, { lazily: true });
+    assert.deepEqual((await lazy()).state, first.state);
+
+    const [reader, second] = [await lazy(), await openWriter(workspace)];
+    second.record(facts.slice(half), 0);
+    await second.commit();
+    await reader.refresh();
+    assert.ok(first.state.audit.length > 0 && second.state.audit.length > first.state.audit.length);
+    assert.deepEqual(reader.state, second.state);
+    await second.close();
   });
 
   it('writes nothing, even where there is a snapshot to mend and a tail to trim', async () => {
