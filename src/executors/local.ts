@@ -157,8 +157,11 @@ export class LocalExecutor implements Executor {
     const finished = { step, exit: exit === 'lost' ? whyLost(step) : exit, wall_ms, lacksCwd };
     const result = await readResult(this.options, job, request, finished);
     const hasFailed = result.status === 'failed' && result.error_class !== 'canceled' && job.request();
-    if (!hasFailed || existsSync(join(job.places(request).checkout, '.git'))) return result;
-    return readResult(this.options, job, request, { ...finished, exit: 'its checkout was deleted' });
+    if (!hasFailed) return result;
+    const lost = (exit: string) => readResult(this.options, job, request, { ...finished, exit });
+    // Linked data and the interpreter are often in the repository.
+    if (!existsSync(this.options.repo)) return lost('the repository was moved');
+    return existsSync(join(job.places(request).checkout, '.git')) ? result : lost('its checkout was deleted');
   }
 
   private settingsOf(request: JobRequest): Settings {

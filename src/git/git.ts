@@ -1,4 +1,5 @@
 // The one place that runs git for its effects or its exit code.
+import { existsSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
 import { devNull } from 'node:os';
 import { resolve } from 'node:path';
@@ -87,6 +88,7 @@ export async function gitBytes(cwd: string, args: string[], options: GitOptions 
   if (!result.failed || result.isMaxBuffer || options.allow?.includes(result.exitCode ?? -1)) {
     return Buffer.from(result.stdout);
   }
+  if (!existsSync(cwd)) throw new GitError(`${cwd} has been moved or deleted.`);
   const reason = said || result.originalMessage || result.shortMessage;
   throw new GitError(`git ${args[0]} failed in ${cwd}: ${reason}`, { cause: result.cause });
 }

@@ -17,6 +17,7 @@ export async function requireLinks(repo: string, links: string[]): Promise<void>
       throw new UsageError(`runner.link names ${link}, which is not a path inside the repository.`);
     }
     if (!(await ifExists(stat(join(repo, link))))) {
+      if (!(await ifExists(stat(repo)))) throw new UsageError(`${repo} has been moved or deleted.`);
       throw new UsageError(`runner.link names ${link}, but there is no ${join(repo, link)}. Create it, or unlist it.`);
     }
   }

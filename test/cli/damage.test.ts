@@ -115,6 +115,26 @@ describe('a search in mid-run', function () {
 });
 
 describe('a repository that moves without its workspace', () => {
+  it('pauses the run with the cause, and blames no trial that lost its data', async () => {
+    const [to, workspace] = [join(scratch(), 'moved'), join(scratch(), 'run')];
+    const directory = scratch();
+    const train = `if (process.env.REPRISE_CANDIDATE_ID === "r1-good" && !fs.existsSync(${JSON.stringify(to)}))
+      fs.renameSync(${JSON.stringify(directory)}, ${JSON.stringify(to)});
+      fs.readFileSync("data.txt"); require("./train.cjs");`;
+    const executor = { command: ['{node}', '-e', train, 'train', '{seed}'] };
+    const config = { metrics: { deterministic: true }, executor, runner: { link: ['data.txt'] } };
+    const lab = createLab({ directory, config });
+    writeFileSync(join(lab.repo, 'data.txt'), 'data');
+    commitFiles(lab.repo, modelFile({ gain: 10 }), 'good');
+    const first = await reprise(lab.repo, 'compare', 'good', '--workspace', workspace, '--json');
+    assert.deepEqual(
+      [first.code, /has been moved/.test(first.data?.pause.message)],
+      [3, true],
+      first.stdout + first.stderr,
+    );
+    assert.equal((await reprise(to, 'run', '--workspace', workspace, '--json')).data.verdict, 'confirmed');
+  });
+
   it('still knows of the run', async () => {
     const lab = createLab({ config: { metrics: { deterministic: true } } });
     commitFiles(lab.repo, modelFile({ gain: 10 }), 'good');
