@@ -1,10 +1,12 @@
 // Whether a trial's checkout has what the job needs.
+
 import { existsSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
-import { dirname, posix, resolve, sep } from 'node:path';
+import { dirname, posix, resolve } from 'node:path';
 import { formatBytes } from '../core/format';
 import { linkedPaths } from '../executors/resultFiles';
 import { isAtOrUnder, onSurface } from '../gate/surface';
+import { slashed } from '../git/paths';
 import { pathWithin } from '../system/paths';
 import { likelyInputs, stringsIn, WRITES } from './absent';
 import { type Check, fault, ok, type Patient, warning } from './check';
@@ -22,9 +24,7 @@ export function uncommittedScript(repo: string, argv: string[], cwd: string, pre
   const written = module
     ? [`${module}.py`, `${module}/__main__.py`, `src/${module}.py`, `src/${module}/__main__.py`]
     : [scriptOf(runsScript && !argv.some((argument) => /^-[ce]$/.test(argument)) ? argv : [program]) ?? ''];
-  const paths = written.flatMap(
-    (name) => (name && pathWithin(repo, resolve(repo, cwd, name))?.replaceAll(sep, '/')) || [],
-  );
+  const paths = written.flatMap((name) => (name && slashed(pathWithin(repo, resolve(repo, cwd, name)) ?? '')) || []);
   // An entry that holds the path is a submodule or a link.
   if (paths.some((path) => present.some((entry) => isAtOrUnder(path, entry)))) return undefined;
   const uncommitted = paths.find((path) => existsSync(resolve(repo, path)));

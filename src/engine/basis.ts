@@ -1,5 +1,6 @@
 // What a run stands on, its config and its base commit, and what follows when either changes.
-import { dirname, relative, resolve, sep } from 'node:path';
+
+import { dirname, relative, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../config/config';
 import { withAccessOf } from '../core/executorSettings';
@@ -7,6 +8,8 @@ import { type Draft, draft, type Revision, type RunBasis, WORKSPACE } from '../c
 import { warn } from '../core/rules/rule';
 import { FROZEN_KEYS, type Settings } from '../core/settings';
 import type { State } from '../core/state';
+import { isAtOrUnder } from '../gate/surface';
+import { pathInRepository, slashed } from '../git/paths';
 import { mentions, repositoryRoot, resolveRevisions, uncommittedPaths } from '../git/repository';
 import { passesSeed } from '../setup/seed';
 import { UsageError } from '../system/errors';
@@ -27,7 +30,7 @@ export function configDigest({ settings, implementer, model, priors, proposals, 
 }
 
 export function configNameOf({ launchDir, file }: Config): string {
-  return relative(launchDir, file).replaceAll(sep, '/');
+  return slashed(relative(launchDir, file));
 }
 
 /** The settings that a run of this mode takes from the config. A comparison has no implementer and no model. */
@@ -64,9 +67,9 @@ export async function readBasis(
 
 /** Says which of the user's changes the baseline does not have. The config is read from disk, so it is not one. */
 export async function uncommittedWarning(workspace: string, repo: string, config: Config): Promise<string | null> {
-  const own = [...config.ownPaths, workspace].map((path) => relative(repo, path).replaceAll(sep, '/'));
+  const own = await Promise.all([...config.ownPaths, workspace].map((path) => pathInRepository(repo, path)));
   const links = config.settings.runner.link;
-  const isOwn = (path: string) => [...own, ...links].some((root) => path === root || path.startsWith(`${root}/`));
+  const isOwn = (path: string) => [...own, ...links].some((root) => root && isAtOrUnder(path, root));
   const paths = (await uncommittedPaths(repo)).filter((path) => !isOwn(path));
   if (paths.length === 0) return null;
   const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : '';

@@ -1,7 +1,8 @@
 // From a command that trains and scores to a config.
+
 import { existsSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
-import { join, relative, resolve, sep } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import type { Host } from '../agents/host';
 import { checkAgent, installedAgents } from '../agents/readiness';
 import { CONFIG_NAME } from '../config/locate';
@@ -12,6 +13,7 @@ import { uncommittedScript } from '../doctor/files';
 import { sourcesOf } from '../doctor/sources';
 import { onSurface } from '../gate/surface';
 import { listTree } from '../git/objects';
+import { slashed } from '../git/paths';
 import { repositoryRoot, resolveRevisions, uncommittedPaths } from '../git/repository';
 import { proposeBudget } from '../setup/budget';
 import { configText } from '../setup/configText';
@@ -142,7 +144,7 @@ function checkSurface(patterns: string[], tracked: string[]): void {
 /** All that can be told of the job without running it. */
 async function planJob(request: SetUpRequest, repo: string, commit: string, tracked: string[], dialog: Dialog) {
   const here = await realpath(request.cwd);
-  const cwd = relative(repo, here).replaceAll(sep, '/') || '.';
+  const cwd = slashed(relative(repo, here)) || '.';
   const { argv, env } = parseCommand(request.argv, repo, here);
   const [sources, absent, changed, path] = await Promise.all([
     sourcesOf(repo, commit, argv, cwd),
@@ -150,8 +152,8 @@ async function planJob(request: SetUpRequest, repo: string, commit: string, trac
     uncommittedPaths(repo),
     locateProgram(programOf(argv), repo, here),
   ]);
-  const inRepository = pathWithin(repo, path)?.replaceAll(sep, '/') ?? '';
-  const program = tracked.includes(inRepository) ? `./${relative(here, path).replaceAll(sep, '/')}` : path;
+  const inRepository = slashed(pathWithin(repo, path) ?? '');
+  const program = tracked.includes(inRepository) ? `./${slashed(relative(here, path))}` : path;
   const link = likelyInputs(absent, argv, sources);
   const problem = uncommittedScript(repo, argv, cwd, [...tracked, ...link]);
   if (problem) throw new UsageError(`${problem.message} ${problem.remedy}`);
@@ -176,7 +178,7 @@ async function readEarlierRun(cwd: string, log: string): Promise<FoundMetric[]> 
   const path = resolve(cwd, log);
   if (!(await ifExists(stat(path)))?.isFile()) throw new UsageError(`--log: there is no file ${path}.`);
   if (!isResultFile(path)) return discover(path, '', []);
-  const file = pathWithin(cwd, path)?.replaceAll(sep, '/');
+  const file = slashed(pathWithin(cwd, path) ?? '');
   if (!file) throw new UsageError(`--log: ${path} is not under ${cwd}, so no trial would have a copy of its own.`);
   return discover(undefined, '', [[path, file]]);
 }

@@ -1,14 +1,14 @@
 // Paths and commands as a person typed them, in the form that a proof records.
+
 import { existsSync } from 'node:fs';
-import { realpath } from 'node:fs/promises';
-import { resolve, sep } from 'node:path';
+import { resolve } from 'node:path';
 import { ASSIGNMENT } from '../doctor/command';
 import { listTree } from '../git/objects';
+import { pathInRepository } from '../git/paths';
 import { canonical } from '../report/seal';
 import { parseCommand } from '../setup/environment';
-import { ifExists, UsageError } from '../system/errors';
+import { UsageError } from '../system/errors';
 import { sha256 } from '../system/files';
-import { pathWithin } from '../system/paths';
 import { isSecretName } from '../system/secrets';
 import type { TestCommand } from './facts';
 
@@ -20,10 +20,9 @@ export interface Origin {
 
 export async function repositoryPaths({ repo, cwd }: Origin, typed: string[] = []): Promise<string[]> {
   const paths = typed.map(async (path) => {
-    const absolute = resolve(cwd, path);
-    const inside = pathWithin(repo, absolute) ?? pathWithin(repo, (await ifExists(realpath(absolute))) ?? absolute);
+    const inside = await pathInRepository(repo, resolve(cwd, path));
     if (inside === undefined) throw new UsageError(`${path} is outside the repository ${repo}.`);
-    return inside.replaceAll(sep, '/') || '.';
+    return inside || '.';
   });
   return [...new Set(await Promise.all(paths))];
 }

@@ -1,6 +1,8 @@
 // What a command's exit, its output and its runners' reports add up to.
-import { isAbsolute, relative, sep } from 'node:path';
+
+import { isAbsolute, relative } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { slashed } from '../git/paths';
 import type { Exit } from '../supervisor/protocol';
 import type { Redact } from '../system/secrets';
 import type { Fault, Observation, TestResult } from './facts';
@@ -30,11 +32,12 @@ const NOT_RUN = [126, 127];
 export function observationOf(aftermath: Aftermath): Observation {
   const { exit, lines, checkout, redact } = aftermath;
   // Control and candidate are different directories, and their results are compared.
-  const clean = (text: string) => redact(stripVTControlCharacters(text)).replaceAll(checkout, '.');
+  const clean = (text: string) =>
+    redact(stripVTControlCharacters(text)).replaceAll(checkout, '.').replaceAll(slashed(checkout), '.');
   const seen = new Map<string, number>();
   const tests = lines.flatMap((line): TestResult[] => {
     if (line.event !== 'test') return [];
-    const file = (isAbsolute(line.file) ? relative(checkout, line.file) : line.file).replaceAll(sep, '/');
+    const file = slashed(isAbsolute(line.file) ? relative(checkout, line.file) : line.file);
     const title = [file, clean(line.name)].filter(Boolean).join('::');
     const nth = (seen.get(title) ?? 0) + 1;
     seen.set(title, nth);

@@ -1,6 +1,8 @@
 // Which files of a repository are tests, their configuration, or a runner's caches.
+
 import { posix } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
+import { forwardSlashes } from '../config/paths';
 import type { Observation, TestCommand } from './facts';
 
 const CACHE =
@@ -41,7 +43,7 @@ export function filesWithTests(runs: Observation[]): string[] {
 /** By convention, by a runner's having found tests in it, or by a command's naming it. */
 export function testPaths(reported: string[], commands: TestCommand[]): (path: string) => boolean {
   const named = commands.flatMap(({ argv, cwd }) =>
-    [...argv, ...(argv[0] === 'make' ? ['Makefile'] : [])].map((word) => posix.join(cwd, word)),
+    [...argv, ...(argv[0] === 'make' ? ['Makefile'] : [])].map((word) => posix.join(cwd, forwardSlashes(word))),
   );
   const known = new Set([...reported, ...named]);
   const directories = [...new Set(reported.flatMap((file) => LIKELY_DIRECTORY.exec(file)?.[0] ?? []))];

@@ -1,10 +1,12 @@
 // Checks a proof's report in another clone.
-import { mkdtemp, rm } from 'node:fs/promises';
-import { homedir, tmpdir } from 'node:os';
+
+import { mkdtemp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Change, pathsOf } from '../git/changes';
 import { changesBetween } from '../git/patches';
 import { resolveRevisions } from '../git/repository';
+import { removeTree } from '../git/walk';
 import {
   allHold,
   type Check,
@@ -16,7 +18,7 @@ import {
 } from '../report/check';
 import { compareDiffs, portableDiff, takeBundle, withBundle } from '../report/commits';
 import { checkRenderings, parseReport, renderingsOf, writerVersion } from '../report/files';
-import { HOME, REDACTED, REPO } from '../report/redaction';
+import { HOME, REDACTED, REPO, withLocalPaths } from '../report/redaction';
 import { canonical } from '../report/seal';
 import { acquireLock } from '../store/lock';
 import { UsageError } from '../system/errors';
@@ -108,7 +110,7 @@ async function rerun(report: ProofReport, directory: string, repo: string, reque
   if (!test || !fix || !suite) throw new UsageError('This proof has no fix to check again.');
   if (report.bundle.withheld_commits.length > 0 && !(await resolveRevisions(repo, [fix.commit]))[0])
     throw new UsageError('The commits of this proof hold a secret, and are not in the bundle. It cannot be run here.');
-  const local = (text: string) => text.replaceAll(REPO, repo).replaceAll(HOME, homedir());
+  const local = (text: string) => withLocalPaths(text, repo);
   const [own, whole] = [test.command, suite].map(({ argv, cwd, env }) => {
     if (pathWithin(repo, join(repo, cwd)) === undefined)
       throw new UsageError(`The command's directory ${cwd} is outside the repository.`);
@@ -149,7 +151,7 @@ async function rerun(report: ProofReport, directory: string, repo: string, reque
   } finally {
     if (writer.proof) await new Scene(writer).remove();
     await lock.release();
-    await rm(workspace, { recursive: true, force: true });
+    await removeTree(workspace);
   }
 }
 

@@ -44,8 +44,8 @@ async function specOf(source: ProofSource, directory: string, checkout: string, 
     env: {
       ...env,
       ...(await installObservers(join(proof.scene, 'observers'), join(directory, 'reports'), { repo, checkout, env })),
-      // Last, for a host such as an editor, in which no environment is active.
-      PATH: [env.PATH, ...tools].join(delimiter),
+      // Last, for a host such as an editor, in which no environment is active. On Windows `env` may spell it Path.
+      PATH: [command.env.PATH ?? process.env.PATH, ...tools].join(delimiter),
       PWD: cwd,
       PYTHONUNBUFFERED: '1',
       ELECTRON_RUN_AS_NODE: undefined,

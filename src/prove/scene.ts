@@ -4,7 +4,7 @@
 // user's own runs would find each test three times. Nor are they in the temporary directory, where any user could
 // leave a conftest.py or a node_modules for the runners to find above them.
 import { existsSync } from 'node:fs';
-import { mkdir, readdir, realpath, stat, symlink } from 'node:fs/promises';
+import { constants, copyFile, mkdir, readdir, realpath, stat, symlink } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { Checkouts } from '../git/checkouts';
@@ -69,12 +69,18 @@ export class Scene {
 /** Links each package, so that one of the repository's own workspaces leads to the checkout's code, not the user's. */
 async function mirror(source: string, target: string, repo: string, checkout: string): Promise<void> {
   await mkdir(target);
-  for (const name of await readdir(source)) {
+  for (const entry of await readdir(source, { withFileTypes: true })) {
+    const { name } = entry;
     const real = await ifExists(realpath(join(source, name)));
     if (!real || TOOL_CACHE.test(name)) continue;
     const isDirectory = (await stat(real)).isDirectory();
     if (isDirectory && (name.startsWith('@') || name === '.bin')) {
       await mirror(real, join(target, name), repo, checkout);
+      continue;
+    }
+    // Such as the .cmd shims of Windows, where a link to a file takes a privilege.
+    if (entry.isFile()) {
+      await copyFile(real, join(target, name), constants.COPYFILE_FICLONE);
       continue;
     }
     const inside = pathWithin(repo, real);

@@ -20,7 +20,7 @@ const ASSIGNED =
   /((?:api|access|auth|secret)[_-]?(?:key|token)|password)(["']?[ \t]{0,4}[:=][ \t]{0,4}["'])(?![$<{[]|[A-Z_]+["'])[^\s"']{8,}(?=["'])/gi;
 const PRIVATE_KEY = /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)(.{1,8000}?)(?=-----END|$)/gs;
 /** Another's, or one's own on a cluster. */
-const ANY_HOME = /(?<![\w.\]-])(?:\/home\/|\/Users\/|[A-Z]:\\Users\\)[\w.-]+/g;
+const ANY_HOME = /(?<![\w.\]-])(?:\/home\/|\/Users\/|[A-Za-z]:\\{1,2}[Uu]sers\\{1,2})[\w.-]+/g;
 /** A diff puts a sign before each line, so a secret of several lines is also masked line by line. */
 const SHORTEST_LINE = 16;
 
@@ -33,6 +33,11 @@ export interface Redaction {
 
 export function withoutHomes(text: string): string {
   return text.replace(ANY_HOME, HOME);
+}
+
+/** Puts this machine's paths where a report has their marks. */
+export function withLocalPaths(text: string, repo: string): string {
+  return text.replaceAll(REPO, () => repo).replaceAll(HOME, homedir);
 }
 
 function linesOfSecrets(environments: Environment[]): Environment[] {
@@ -48,7 +53,13 @@ function replacerOf(path: string, mark: string): Redact {
   // A root would match every path.
   if (path.length < 4) return String;
   const literal = path.replace(/[^\w/]/g, (sign) => (sign < '\x7f' ? `\\${sign}` : sign));
-  const pattern = new RegExp(`(?<![\\w.\\]-])${literal}(?![\\w-])`, 'g');
+  const whole = (source: string, flags: string) => new RegExp(`(?<![\\w.\\]-])${source}(?![\\w-])`, flags);
+  if (/^([a-z]:|\\)\\/i.test(path)) {
+    // Programs print a path of Windows in any letter case, with either slash, or with its backslashes doubled.
+    const pattern = whole(literal.replaceAll('\\\\', '(?:/|\\\\{1,2})'), 'gi');
+    return (text) => text.replace(pattern, mark);
+  }
+  const pattern = whole(literal, 'g');
   return (text) => (text.includes(path) ? text.replace(pattern, mark) : text);
 }
 

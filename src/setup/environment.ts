@@ -1,10 +1,12 @@
 // The program and the variables that a job needs, recorded so that an editor without the terminal's finds the same.
+
 import { existsSync } from 'node:fs';
-import { isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { isAbsolute, join, relative, resolve } from 'node:path';
 import which from 'which';
 import { probe } from '../agents/probe';
 import { ASSIGNMENT, isCode, isPython, programIndex } from '../doctor/command';
 import { type Sources, withoutComments } from '../doctor/sources';
+import { slashed } from '../git/paths';
 import { UsageError } from '../system/errors';
 import { pathWithin } from '../system/paths';
 import { isSecretName } from '../system/secrets';
@@ -36,7 +38,7 @@ export function parseCommand(typed: string[], repo: string, cwd: string) {
 
   // Left absolute, an output path would be shared by all trials.
   const fromCwd = (path: string) =>
-    isAbsolute(path) && pathWithin(repo, path) ? relative(cwd, path).replaceAll(sep, '/') || '.' : path;
+    isAbsolute(path) && pathWithin(repo, path) ? slashed(relative(cwd, path)) || '.' : path;
   const args = rest.map((argument) =>
     argument.replace(/^([-+\w.]+=)?(.*)$/s, (_, key = '', path) => key + fromCwd(path)),
   );

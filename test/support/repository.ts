@@ -1,7 +1,7 @@
 // Real git repositories for tests, in directories that go when the process does.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { devNull, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 
 type Files = Record<string, string | null>;
@@ -16,7 +16,8 @@ export function scratch(): string {
 /** Runs git apart from the developer's own config, and returns its output without the last line end. */
 export function gitIn(repo: string, ...args: string[]): string {
   const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
-  const env = { ...process.env, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
+  // Git knows this name on Windows too.
+  const env = { ...process.env, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
   return execFileSync('git', [...identity, ...args], { cwd: repo, env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
 }
 

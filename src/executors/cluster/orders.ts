@@ -1,5 +1,7 @@
 // What the runner is told about one job, as shell code. It holds no secret: clusters show it to others.
-import { isAbsolute, posix, resolve, sep } from 'node:path';
+
+import { isAbsolute, posix, resolve } from 'node:path';
+import { slashed } from '../../git/paths';
 import { runtimeEnv } from '../../installation';
 import { pathWithin } from '../../system/paths';
 import { type ExecutorOptions, type JobRequest, settingsOf } from '../executor';
@@ -78,7 +80,7 @@ export async function consignmentOf(
     ),
     define(
       'each_result',
-      results.map(({ root, path }) => `"$1" ${root} ${quote(path.replaceAll(sep, '/'))}`),
+      results.map(({ root, path }) => `"$1" ${root} ${quote(slashed(path))}`),
     ),
     ...steps.map((step) => define(`start_${step.name}`, commandLines(step.argv, repo))),
     `steps() { ${steps.map((step) => `step ${step.name} ${step.code.name}`).join(' && ')}; }`,
@@ -101,7 +103,7 @@ function commandLines(argv: string[], repo: string): string[] {
   const words = argv.map((argument) => {
     const word = quoteWith(argument, PLACEHOLDERS);
     const inside = isAbsolute(argument) && pathWithin(repo, argument);
-    return inside ? `"$(own ${word} ${quoteWith(inside.replaceAll(sep, '/'), PLACEHOLDERS)})"` : word;
+    return inside ? `"$(own ${word} ${quoteWith(slashed(inside), PLACEHOLDERS)})"` : word;
   });
   const needsPort = argv.some((argument) => argument.includes('{free_port}'));
   return [...(needsPort ? ['choose_port'] : []), `launch ${words.join(' ')}`];

@@ -1,11 +1,14 @@
 // What travels to the nodes: the runner, each commit's files, and linked data where no disk is shared.
+
 import { existsSync } from 'node:fs';
-import { mkdir, readlink, rename, stat } from 'node:fs/promises';
+import { mkdir, readFile, readlink, rename, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { Settings } from '../../core/settings';
 import { isAtOrUnder } from '../../gate/surface';
 import { Checkouts } from '../../git/checkouts';
 import { fingerprintLinks } from '../../git/links';
+import { listTree, SYMLINK } from '../../git/objects';
+import { slashed } from '../../git/paths';
 import { linkPath } from '../../git/placeLinks';
 import { removeTree, walk } from '../../git/walk';
 import { sha256 } from '../../system/files';
@@ -84,10 +87,17 @@ export class Packages {
         const found = [...(await walk(root))].filter(([path]) => path !== '.git');
         const parents = new Set(found.flatMap(([path, stats]) => (stats.isFile() ? dirname(path) : [])));
         const [entries, script] = [[] as Entry[], ['set -e']];
+        // A checkout on Windows has no executable bit, and may hold a link as a file with its target.
+        const modes = new Map((await listTree(repo, commit)).map(({ path, mode }) => [path, mode]));
         for (const [path, stats] of found) {
-          const source = join(root, path);
-          if (stats.isFile()) entries.push(fileEntry(path, source, stats));
-          else if (stats.isSymbolicLink()) script.push(`ln -s -- ${quote(await readlink(source))} ${quote(path)}`);
+          const [source, mode] = [join(root, path), modes.get(path)];
+          if (stats.isSymbolicLink() || mode === SYMLINK) {
+            const target = stats.isFile() ? await readFile(source, 'utf8') : slashed(await readlink(source));
+            script.push(`ln -s -- ${quote(target)} ${quote(path)}`);
+          } else if (stats.isFile())
+            entries.push(
+              fileEntry(path, source, { size: stats.size, mode: mode ? Number.parseInt(mode, 8) : stats.mode }),
+            );
           else if (!parents.has(path)) script.push(`mkdir -p -- ${quote(path)}`);
         }
         return [...entries, { path: 'finish.sh', text: script.join('\n') }];

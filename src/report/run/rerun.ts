@@ -1,7 +1,8 @@
 // Trains the baseline and the finalist again, on this machine, and has the core's rules judge the new trials.
+
 import { randomBytes, randomInt } from 'node:crypto';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { homedir, tmpdir } from 'node:os';
+import { mkdtemp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 import { join, win32 } from 'node:path';
 import { signOf, summarise } from '../../core/evidence/comparison';
 import { LAST_LOOK } from '../../core/evidence/looks';
@@ -20,12 +21,13 @@ import { Checkouts } from '../../git/checkouts';
 import { fingerprintLinks } from '../../git/links';
 import { requireLinks } from '../../git/placeLinks';
 import { resolveRevisions } from '../../git/repository';
+import { removeTree } from '../../git/walk';
 import { Supervisor } from '../../supervisor/client';
 import { UsageError } from '../../system/errors';
 import { redactor } from '../../system/secrets';
 import { type Check, checkOf, type RerunRequest } from '../check';
 import { takeBundle } from '../commits';
-import { HOME, REDACTED, REPO } from '../redaction';
+import { REDACTED, withLocalPaths } from '../redaction';
 import { linkedData } from './environment';
 import { finalistOf } from './lineage';
 import type { RunModel } from './model';
@@ -48,7 +50,7 @@ function requireInside(key: string, path: string, from = '.'): void {
 /** The report chooses the commands and how their output is read; never where they run or where anything is written. */
 function localSettings(repo: string, settings: Settings, command?: string[]): Settings {
   const { executor, metrics, runner } = settings;
-  const here = (text: string) => text.replaceAll(REPO, () => repo).replaceAll(HOME, homedir);
+  const here = (text: string) => withLocalPaths(text, repo);
   requireInside('executor.cwd', executor.cwd);
   for (const rule of Object.values(metrics.read))
     if ('file' in rule) requireInside('metrics.read file', rule.file, executor.cwd);
@@ -159,7 +161,7 @@ async function train(repo: string, state: State, settings: Settings, { signal, p
   } finally {
     supervisor.close();
     await new Checkouts(repo, join(workspace, 'checkouts'), []).removeAll();
-    await rm(workspace, { recursive: true, force: true });
+    await removeTree(workspace);
   }
 }
 

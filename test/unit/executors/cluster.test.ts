@@ -1,14 +1,16 @@
 // The parts of the cluster executors that need no cluster. The rest is in test/real/clusters.
+
 import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Outage } from '../../../src/executors/cluster/cluster';
+import { Packages } from '../../../src/executors/cluster/packages';
 import { finishedOf, hasReported } from '../../../src/executors/cluster/report';
 import { Survey } from '../../../src/executors/cluster/survey';
 import { receive } from '../../../src/executors/ray/receive';
 import { stateOf } from '../../../src/executors/slurm/states';
 import { Submission } from '../../../src/executors/submission';
-import { scratch } from '../../support/repository';
+import { createRepository, gitIn, scratch } from '../../support/repository';
 import { settingsWith } from '../../support/settings';
 import { never, textOf } from '../supervisor/processes';
 
@@ -44,6 +46,20 @@ describe('a survey of a cluster', () => {
     leaving.abort();
     await assert.rejects(left, { name: 'AbortError' });
     assert.equal((await stayed).size, 0);
+  });
+});
+
+describe('the package of a commit', () => {
+  it('has its programs and links, also where a checkout cannot show them', async () => {
+    const repo = createRepository({ run: 'echo', alias: 'run' });
+    gitIn(repo, 'config', 'core.symlinks', 'false');
+    gitIn(repo, 'update-index', '--chmod=+x', 'run');
+    gitIn(repo, 'update-index', '--cacheinfo', `120000,${gitIn(repo, 'rev-parse', 'HEAD:alias')},alias`);
+    gitIn(repo, 'commit', '--quiet', '--message', 'Modes');
+    const packages = new Packages({ repo, workspace: scratch(), settings: settingsWith() });
+    const [program, finish] = await packages.code(gitIn(repo, 'rev-parse', 'HEAD')).open();
+    assert.deepEqual([program.path, program.executable], ['tree/run', true]);
+    assert.deepEqual(finish, { path: 'finish.sh', text: "set -e\nln -s -- 'run' 'alias'" });
   });
 });
 

@@ -53,6 +53,13 @@ describe("a report's redaction", () => {
     assert.deepEqual(redactAll({ commit, note: 'x123456' }, text), { commit, note: 'x[redacted]' });
   });
 
+  it('knows a path of Windows however a program spells it', () => {
+    const windows = redactionFor('D:\\lab\\net').text;
+    for (const path of ['D:\\lab\\net', 'd:\\Lab\\net', 'D:/lab/net', 'D:\\\\lab\\\\net'])
+      assert.equal(windows(`in ${path} and D:\\lab\\network`), 'in [repo] and D:\\lab\\network');
+    assert.equal(windows('c:\\Users\\ada\\x C:\\\\Users\\\\ada'), '[home]\\x [home]');
+  });
+
   it('replaces whole paths only', () => {
     assert.equal(text(`/srv/lab (2)/a ${homedir()}/.venv /srv/lab (2)x`), '[repo]/a [home]/.venv /srv/lab (2)x');
     assert.equal(text('/home/ada/data C:\\Users\\ada\\x src/home/page.py'), '[home]/data [home]\\x src/home/page.py');
