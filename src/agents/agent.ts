@@ -1,6 +1,6 @@
 import type { Question } from './question';
 
-export type Cause =
+type Cause =
   | 'binary_missing'
   | 'exit_non_zero'
   | 'timeout'

@@ -44,5 +44,3 @@ export const ANSWERS = {
 };
 
 export const REVIEW_ANSWER = z.object({ verdict: ReviewVerdict, reason: text(1000).min(1) });
-
-export type Answer<Site extends keyof typeof ANSWERS> = z.infer<(typeof ANSWERS)[Site]>;

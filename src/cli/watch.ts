@@ -1,6 +1,8 @@
 // Carrying out a run in the foreground.
+
 import type { Command } from 'commander';
 import type { Engine } from '../engine/engine';
+import { stoppedBySignals } from '../system/signals';
 import { positiveNumber } from './options';
 import { Progress } from './progress';
 
@@ -19,9 +21,7 @@ export function watched(command: Command): Command {
 
 /** Shows progress until the run is finished, paused, interrupted or out of time. */
 export async function carryOut(engine: Engine, { timeout, wait = false }: WatchOptions): Promise<void> {
-  const stopping = new AbortController();
-  // Only the first signal is caught: a second ends the process at once, which loses nothing either.
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
+  const stopping = stoppedBySignals();
   if (timeout) setTimeout(() => stopping.abort(), Math.min(timeout * 1000, LONGEST_TIMER_MS)).unref();
   const progress = engine.state.outcome ? undefined : new Progress(engine, wait);
   await engine.run({ signal: stopping.signal, wait }).finally(() => progress?.close());

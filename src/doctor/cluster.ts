@@ -1,4 +1,5 @@
 // Whether a cluster would take a trial. Nothing is submitted.
+
 import { join } from 'node:path';
 import { uncappedWarning } from '../engine/basis';
 import { Outage } from '../executors/cluster/cluster';
@@ -7,6 +8,7 @@ import { clusterOf } from '../executors/create';
 import { discardDirectory } from '../git/registry';
 import { removeTree } from '../git/walk';
 import { UsageError } from '../system/errors';
+import { NEVER } from '../system/signals';
 import { type Check, fault, ok, type Patient, splitAdvice, warning } from './check';
 
 async function attempt(id: string, work: () => Promise<string>): Promise<Check> {
@@ -25,7 +27,7 @@ export async function checkCluster({ settings, repo, commit }: Patient, scratch:
   if (!cluster) return [];
   // On this machine a script takes whatever GPU it finds, so nobody had to ask for one before.
   const gpus = settings.executor.num_gpus > 0 ? '' : ' A trial gets no GPU, since executor.num_gpus is 0.';
-  const checks = [await attempt('cluster', async () => (await cluster.check(new AbortController().signal)) + gpus)];
+  const checks = [await attempt('cluster', async () => (await cluster.check(NEVER)) + gpus)];
   const uncapped = uncappedWarning(settings);
   if (uncapped) checks.push(warning('budget', ...splitAdvice(uncapped)));
   if (cluster.sharesDisk) return checks;

@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../config/config';
 import { withAccessOf } from '../core/executorSettings';
 import { type Draft, draft, type Revision, type RunBasis, WORKSPACE } from '../core/facts';
+import { someOf } from '../core/format';
 import { warn } from '../core/rules/rule';
 import { FROZEN_KEYS, type Settings } from '../core/settings';
 import type { State } from '../core/state';
@@ -72,8 +73,7 @@ export async function uncommittedWarning(workspace: string, repo: string, config
   const isOwn = (path: string) => [...own, ...links].some((root) => root && isAtOrUnder(path, root));
   const paths = (await uncommittedPaths(repo)).filter((path) => !isOwn(path));
   if (paths.length === 0) return null;
-  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : '';
-  return `Uncommitted changes are not part of the baseline: ${paths.slice(0, MOST_NAMED).join(', ')}${more}. Commit them to have them measured.`;
+  return `Uncommitted changes are not part of the baseline: ${someOf(paths, MOST_NAMED)}. Commit them to have them measured.`;
 }
 
 export function uncappedWarning({ executor, budget }: Settings): string | null {

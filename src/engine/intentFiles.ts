@@ -1,7 +1,9 @@
 // Intent files: pending/<id>.json until the engine has answered, then intents/{applied,refused}/<id>.json.
+
 import { readdir, readFile, rm, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type * as z from 'zod';
+import { jsonFile } from '../core/format';
 import { Intent } from '../core/intent';
 import type { IntentOutcome } from '../core/requests/state';
 import { ifExists, messageOf } from '../system/errors';
@@ -97,10 +99,7 @@ export async function fileIntent(
   const file = answeredFile(workspace, id, status);
   // An id that is used again has no effect, and must not replace the record of its first use.
   if (!(await ifExists(stat(file)))) {
-    await writeAtomic(
-      file,
-      `${JSON.stringify({ ...fields, intent_id: id, status, ...(reason && { reason }) }, null, 2)}\n`,
-    );
+    await writeAtomic(file, jsonFile({ ...fields, intent_id: id, status, ...(reason && { reason }) }));
   }
   await rm(pendingFile(workspace, id), { force: true });
 }

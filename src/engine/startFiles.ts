@@ -1,15 +1,18 @@
 // Requests to start a run, which no run can hold: .reprise/pending/<id>.json, then .reprise/intents/<status>/<id>.json.
-import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+
+import { readdir, readFile, rm } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../agents/reply';
 import { Cost } from '../core/facts';
+import { jsonFile } from '../core/format';
 import { Id } from '../core/intent';
 import { Decider } from '../core/requests/facts';
 import { Requester } from '../core/requests/requester';
 import { ifExists } from '../system/errors';
 import { createAtomic, writeAtomic } from '../system/files';
 import type { StartDetails } from '../views/contract';
+import { createHome, homeOf } from './home';
 import { answeredFile, pendingFile } from './intentFiles';
 
 const text = z.string();
@@ -54,22 +57,9 @@ const StoredStart = z.object({
 });
 export type StoredStart = z.infer<typeof StoredStart>;
 
-export function homeOf(launchDir: string): string {
-  return join(launchDir, '.reprise');
-}
-
-export async function createHome(launchDir: string): Promise<string> {
-  const home = homeOf(launchDir);
-  await mkdir(home, { recursive: true });
-  await writeFile(join(home, '.gitignore'), '*\n');
-  return home;
-}
-
 function fileOf(launchDir: string, id: string, status: StoredStart['status']): string {
   return status === 'held' ? pendingFile(homeOf(launchDir), id) : answeredFile(homeOf(launchDir), id, status);
 }
-
-const asFile = (start: StoredStart) => `${JSON.stringify(start, null, 2)}\n`;
 
 /** Oldest first. A file that is not such a request is left alone, and starts nothing. */
 export async function readStarts(launchDir: string, nowMs = Date.now()): Promise<StoredStart[]> {
@@ -97,11 +87,11 @@ export async function readStarts(launchDir: string, nowMs = Date.now()): Promise
 /** Fails with EEXIST if the id is held already. */
 export async function holdStart(launchDir: string, start: StoredStart): Promise<void> {
   await createHome(launchDir);
-  await createAtomic(fileOf(launchDir, start.intent_id, 'held'), asFile(start));
+  await createAtomic(fileOf(launchDir, start.intent_id, 'held'), jsonFile(start));
 }
 
 export async function fileStart(launchDir: string, answered: StoredStart): Promise<StoredStart> {
-  await writeAtomic(fileOf(launchDir, answered.intent_id, answered.status), asFile(answered));
+  await writeAtomic(fileOf(launchDir, answered.intent_id, answered.status), jsonFile(answered));
   await rm(fileOf(launchDir, answered.intent_id, 'held'), { force: true });
   return answered;
 }

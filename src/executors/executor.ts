@@ -38,7 +38,7 @@ export function settingsOf(settings: Settings, { stage }: { stage?: Stage }): Se
 }
 
 /** `unknown` is "could not tell", which is not `lost`. */
-export type JobState = 'running' | 'ended' | 'lost' | 'unknown';
+type JobState = 'running' | 'ended' | 'lost' | 'unknown';
 
 export interface Job {
   job_id: string;

@@ -34,7 +34,7 @@ interface Change {
   statement: string;
 }
 
-export interface Removal extends Change {
+interface Removal extends Change {
   /** The winner without it; null if it cannot be removed, and `obstacle` says why. */
   commit: string | null;
   tree: string | null;

@@ -2,6 +2,7 @@ import { cp, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { CliKind } from '../agents/programs';
 import { checkAgent } from '../agents/readiness';
+import { jsonFile } from '../core/format';
 import { createRepositoryFrom } from '../git/repository';
 import { installed } from '../installation';
 import { ifExists, UsageError } from '../system/errors';
@@ -14,7 +15,7 @@ async function handOver(directory: string, kind: CliKind): Promise<void> {
     model: { kind },
     rounds: { max_rounds: 2, candidates_per_round: 3 },
   };
-  await writeFile(join(directory, 'reprise.json'), `${JSON.stringify(config, null, 2)}\n`);
+  await writeFile(join(directory, 'reprise.json'), jsonFile(config));
   await rm(join(directory, 'prepared'), { recursive: true });
 }
 

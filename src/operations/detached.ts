@@ -1,11 +1,13 @@
 // An engine in a process of its own, which outlives whoever approved its start.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
-import { createHome } from '../engine/startFiles';
+import { createHome } from '../engine/home';
 import { installed, runtimeEnv } from '../installation';
 import { messageOf, UsageError } from '../system/errors';
+import { stoppedBySignals } from '../system/signals';
 import { type Launch, startRun } from './run';
 import { launchDirOf } from './workspace';
 
@@ -39,8 +41,7 @@ export async function runDetached(request: Parameters<Launch>[0]): Promise<void>
     throw error;
   });
   tell();
-  const stopping = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
+  const stopping = stoppedBySignals();
   engine.onChange(() => {
     const { pause, baseline, trials } = engine.state;
     // A baseline that failed needs a repair, and then a new start.

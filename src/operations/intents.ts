@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { stat } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import type { Ref } from '../core/facts';
+import { jsonFile } from '../core/format';
 import { Intent } from '../core/intent';
 import { expireHeld } from '../core/rules/intents';
 import type { State } from '../core/state';
@@ -44,11 +45,9 @@ export async function placeIntent(
     if (await ifExists(stat(answeredFile(workspace, intent.intent_id, status)))) throw taken;
   }
   await createWorkspace(workspace);
-  await createAtomic(pendingFile(workspace, intent.intent_id), `${JSON.stringify(intent, null, 2)}\n`).catch(
-    (cause) => {
-      throw hasCode(cause, 'EEXIST') ? taken : cause;
-    },
-  );
+  await createAtomic(pendingFile(workspace, intent.intent_id), jsonFile(intent)).catch((cause) => {
+    throw hasCode(cause, 'EEXIST') ? taken : cause;
+  });
   await answerIfFinished(workspace);
   return intent;
 }

@@ -1,4 +1,5 @@
 // An agent's request to start a run: checked, held with all that it would run, and started only as that.
+
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
@@ -9,6 +10,7 @@ import { loadConfig } from '../config/load';
 import { CONFIG_NAME, locateConfig } from '../config/locate';
 import { type Draft, draft, type Fact, WORKSPACE } from '../core/facts';
 import { fold } from '../core/fold';
+import { jsonFile } from '../core/format';
 import { statementOf } from '../core/intent';
 import { deadlineMs } from '../core/requests/policy';
 import type { Requester } from '../core/requests/requester';
@@ -17,8 +19,9 @@ import type { State } from '../core/state';
 import { checkScripts } from '../doctor/files';
 import { patientOf } from '../doctor/patient';
 import { configNameOf, readBasis, uncommittedWarning } from '../engine/basis';
+import { createHome } from '../engine/home';
 import { runDirectories } from '../engine/runs';
-import { createHome, fileStart, holdStart, readStarts, type StartFields, type StoredStart } from '../engine/startFiles';
+import { fileStart, holdStart, readStarts, type StartFields, type StoredStart } from '../engine/startFiles';
 import { lockHolder } from '../store/lock';
 import { openReader } from '../store/reader';
 import { messageOf, UsageError } from '../system/errors';
@@ -28,8 +31,6 @@ import { amountsText, howToDisagree, remainingCost } from '../views/requests';
 import { hasChangedBasis, type Launch, planStart, runsAs, type StartPlan } from './run';
 import { launchDirOf, type Place, requireConfig } from './workspace';
 
-const configText = (config: object) => `${JSON.stringify(config, null, 2)}\n`;
-
 /** The config as it would be once written. Nothing of it is run. */
 async function draftedConfig(place: Place, launchDir: string, drafted: object): Promise<Config> {
   const existing = await locateConfig(place.cwd, place.config);
@@ -37,7 +38,7 @@ async function draftedConfig(place: Place, launchDir: string, drafted: object): 
   // Its problems would tell the agent what any JSON file holds.
   if ('config_file' in drafted) throw new UsageError('config: config_file cannot be given here. Write its keys out.');
   const file = join(await createHome(launchDir), `draft-${randomUUID()}.json`);
-  await createAtomic(file, configText(drafted));
+  await createAtomic(file, jsonFile(drafted));
   try {
     return { ...(await loadConfig({ file, launchDir })), file: join(launchDir, CONFIG_NAME) };
   } catch (error) {
@@ -145,7 +146,7 @@ export async function requestStart(
       writes_config: fields.config !== undefined,
       command: (state?.baseline.frozen ? state : config).settings.executor.command.map(redact),
       other_commands: otherCommands(config).map(([key, command]) => ({ key, command: command.map(redact) })),
-      config: redact(configText(runsAs(config))),
+      config: redact(jsonFile(runsAs(config))),
       reviewer: reviewerText(config),
       uncommitted: await uncommittedWarning(workspace, repo, config),
     },
@@ -173,7 +174,7 @@ async function carryOut(launchDir: string, start: StoredStart, launch: Launch): 
   });
   if (plan.pin !== pin)
     throw new UsageError('The config, the commit or a ref has changed since the request. Ask again.');
-  if (fields.config && isDrafted) await createAtomic(file, configText(fields.config));
+  if (fields.config && isDrafted) await createAtomic(file, jsonFile(fields.config));
   const approved = { pin, start: { intent_id, requested_by, reason: fields.reason, commit: details.commit } };
   await launch({ ...place, config: file, fresh: fields.new, refs: fields.refs, approved });
 }

@@ -1,6 +1,8 @@
 // The proofs of a repository. Each is a workspace whose few facts stay in the journal, with no database.
-import { mkdir, readdir, symlink, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+
+import { mkdir, readdir, symlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createHome, hideFromGit, homeOf } from '../engine/home';
 import { Appender } from '../store/appender';
 import { readArtifact } from '../store/artifacts';
 import { DamageError } from '../store/format';
@@ -18,10 +20,10 @@ export interface ProofSource {
   proof: Proof;
 }
 
-const homeOf = (repo: string) => join(repo, '.reprise', 'proofs');
+const proofsIn = (repo: string) => join(homeOf(repo), 'proofs');
 
 async function proofNumbers(repo: string): Promise<number[]> {
-  const names = (await ifExists(readdir(homeOf(repo)))) ?? [];
+  const names = (await ifExists(readdir(proofsIn(repo)))) ?? [];
   return names.flatMap((name) => (/^[1-9]\d*$/.test(name) ? [Number(name)] : [])).sort((a, b) => b - a);
 }
 
@@ -49,7 +51,7 @@ export async function readProof(repo: string, workspace: string): Promise<ProofS
 /** Newest first. */
 export async function* proofsOf(repo: string): AsyncGenerator<ProofSource, undefined> {
   for (const number of await proofNumbers(repo)) {
-    const source = await readProof(repo, join(homeOf(repo), `${number}`));
+    const source = await readProof(repo, join(proofsIn(repo), `${number}`));
     if (source) yield source;
   }
 }
@@ -60,18 +62,17 @@ export async function readObservation(workspace: string, { observation }: Observ
 
 /** One lock covers all the proofs of a repository, so that two cannot become active at once. */
 export async function lockProofs(repo: string): Promise<Lock> {
-  await mkdir(homeOf(repo), { recursive: true });
-  await writeFile(join(dirname(homeOf(repo)), '.gitignore'), '*\n');
-  return acquireLock(homeOf(repo));
+  await createHome(repo);
+  return acquireLock(proofsIn(repo));
 }
 
 /** The next numbered workspace. For one with a name of its own, the number is a link to it. */
 export async function createProofWorkspace(repo: string, named?: string): Promise<string> {
-  const numbered = join(homeOf(repo), `${((await proofNumbers(repo))[0] ?? 0) + 1}`);
+  const numbered = join(proofsIn(repo), `${((await proofNumbers(repo))[0] ?? 0) + 1}`);
   if (!named) return numbered;
   await mkdir(named, { recursive: true });
   if ((await readdir(named)).length > 0) throw new UsageError(`${named} is not empty. A proof needs a new workspace.`);
-  await writeFile(join(named, '.gitignore'), '*\n');
+  await hideFromGit(named);
   await symlink(named, numbered, 'junction');
   return named;
 }

@@ -1,5 +1,7 @@
 // The three checks, from observations alone, so that a replay can judge them again. Pure.
+
 import { posix } from 'node:path';
+import { counted } from '../core/format';
 import { sha256 } from '../system/files';
 import type { CheckName, Fault, Judgement, Observation, TestResult } from './facts';
 
@@ -33,7 +35,7 @@ const FAULTS: Record<Fault, string> = {
 const failures = ({ tests }: Observation) => tests.filter((test) => test.status === 'failed');
 const statuses = ({ tests }: Observation) => new Map(tests.map((test) => [test.id, test.status]));
 const hasRunner = ({ runners }: Observation) => runners.length > 0;
-const count = (tests: unknown[]) => (tests.length === 1 ? '1 test' : `${tests.length} tests`);
+const count = (tests: unknown[]) => counted(tests.length, 'test');
 
 /** After these, nothing is known of the tests that were not reported. */
 const wasCutShort = ({ fault }: Observation) => ['timeout', 'crash', 'canceled', 'altered_files'].includes(fault ?? '');

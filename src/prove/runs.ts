@@ -1,4 +1,5 @@
 // Runs a proof's commands under the supervisor. A step that was killed finds its run again, finished or not.
+
 import { readFile } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import { ownPython } from '../setup/environment';
@@ -8,6 +9,7 @@ import { filesOf } from '../supervisor/directory';
 import { ifExists } from '../system/errors';
 import { writeAtomic } from '../system/files';
 import { type Redact, redactor, withoutSecrets } from '../system/secrets';
+import { NEVER } from '../system/signals';
 import type { Observation, Observed, Payloads, TestCommand } from './facts';
 import type { ProofSource, ProofWriter } from './journal';
 import { observationOf } from './observation';
@@ -17,7 +19,6 @@ import { isVirtualEnvironment, Scene } from './scene';
 export type Purpose = Payloads['run_started']['purpose'];
 
 const OUTPUT_READ = 16_000;
-const NEVER = new AbortController().signal;
 
 const directoryOf = (workspace: string, run: number) => join(workspace, 'runs', `${run}`);
 

@@ -4,7 +4,7 @@ import type { CandidateDetail, Conclusion, Frontier, Race, Trend } from '../view
 export type Span = string | { code: string } | { strong: string };
 export type Text = Span | Span[];
 
-export type Tone = 'good' | 'bad' | 'warning' | 'muted';
+type Tone = 'good' | 'bad' | 'warning' | 'muted';
 
 /** One of the dashboard's plots, with the view that it draws. */
 export type Figure =

@@ -13,7 +13,7 @@ import { BUNDLE_FILE } from './commits';
 import type { Document } from './document';
 import { type Content, REPORT_FORMAT, Seal, type Sealed } from './seal';
 
-export const REPORT_FILE = 'report.json';
+const REPORT_FILE = 'report.json';
 const SUMS_FILE = 'report.sha256';
 const MAX_REPORT_BYTES = 400 * 1024 * 1024;
 

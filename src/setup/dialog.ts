@@ -13,7 +13,7 @@ export interface FoundMetric {
   source: string;
 }
 
-export interface Option {
+interface Option {
   value: string;
   /** Data to show beside it, such as the line that a metric stands on. */
   detail?: string;

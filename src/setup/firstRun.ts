@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { formatBytes } from '../core/format';
+import { formatBytes, someOf } from '../core/format';
 import {
   type Absent,
   absenceText,
@@ -60,13 +60,13 @@ export async function firstRun(first: JobPlan, stage: Stage): Promise<Rehearsed 
       job = { ...job, link: await linksAround(repo, link, written) };
       if (job.link.length > MOST_LINKS || runs >= MOST_RUNS) {
         throw new UsageError(
-          `The job writes ${listOf(own)} among its data, where all trials would share it with you. ` +
+          `The job writes ${someOf(own, MOST_NAMED)} among its data, where all trials would share it with you. ` +
             'Have it write to another folder.',
         );
       }
       dialog.show({
         id: 'problem',
-        message: `The job writes ${listOf(written)}. It ran on copies.`,
+        message: `The job writes ${someOf(written, MOST_NAMED)}. It ran on copies.`,
         remedy: 'What it writes is not linked, so each trial will write its own.',
       });
       continue;
@@ -84,7 +84,7 @@ export async function firstRun(first: JobPlan, stage: Stage): Promise<Rehearsed 
         absenceText(namedInLog(unlinked, log_tail, job.cwd)),
         ...outsideNotes(repo, job.cwd, log_tail),
         own.length > 0 &&
-          `It writes ${listOf(own)}, and fails without yours. A link would let every trial overwrite that: ` +
+          `It writes ${someOf(own, MOST_NAMED)}, and fails without yours. A link would let every trial overwrite that: ` +
             'have the job write to a new path, in a folder that it creates.',
       ];
       const where = `It ran in a clean checkout of HEAD, and its log is ${rehearsed.log}.`;
@@ -94,15 +94,10 @@ export async function firstRun(first: JobPlan, stage: Stage): Promise<Rehearsed 
   }
 }
 
-function listOf(paths: string[]): string {
-  const more = paths.length > MOST_NAMED ? ` and ${paths.length - MOST_NAMED} more` : '';
-  return paths.slice(0, MOST_NAMED).join(', ') + more;
-}
-
 function tooLargeToCopy(paths: string[]): Finding {
   return {
     id: 'problem',
-    message: `Only ${formatBytes(MOST_COPIED_BYTES)} is copied for this run, so the job gets your own ${listOf(paths)}.`,
+    message: `Only ${formatBytes(MOST_COPIED_BYTES)} is copied for this run, so the job gets your own ${someOf(paths, MOST_NAMED)}.`,
     remedy: 'If it writes to any of these, stop it now.',
   };
 }

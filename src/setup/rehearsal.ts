@@ -1,4 +1,5 @@
 // One job outside any run, through the executor that trials use.
+
 import { open, readFile, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -16,6 +17,7 @@ import type { ProcessSpec } from '../supervisor/protocol';
 import { ifExists } from '../system/errors';
 import { sha256, writeAtomic } from '../system/files';
 import { type Redact, redactor } from '../system/secrets';
+import { NEVER } from '../system/signals';
 import { Copies, type Writes } from './copies';
 
 /** Unlike any other number, so that it can be told in the name of a file. */
@@ -86,7 +88,7 @@ export class Rehearsals {
     const executor = new LocalExecutor({ workspace, repo, settings, secretEnv, supervisor, redact });
     const ids = { submission_id: 'job', candidate_id: '_baseline', commit, baseline_commit: commit };
     const request = { ...ids, seed: REHEARSAL_SEED, slot: 0, max_wall_ms, max_idle_ms: 0 };
-    const signal = watcher.signal ?? new AbortController().signal;
+    const signal = watcher.signal ?? NEVER;
     try {
       const earlier = await executor.find(ids.submission_id);
       const recorded = earlier?.state === 'ended' ? await ifExists(readFile(writesFile, 'utf8')) : undefined;

@@ -20,8 +20,6 @@ import type { Allowance } from '../core/requests/settings';
 import type { Direction, Values } from '../core/settings';
 import type { CandidatePhase, RunPhase } from '../core/state';
 
-export type { CandidatePhase, RunPhase };
-
 export type RunStatus = 'running' | 'paused' | 'finished';
 
 export type CandidateVerdict = 'improved' | 'regressed' | 'inconclusive';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { formatGain } from '../../src/core/format';
 import { lockHolder } from '../../src/store/lock';
-import { formatGain } from '../../src/views/format';
 import { read, story } from './support/story';
 import { until } from './support/until';
 

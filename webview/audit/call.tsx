@@ -1,6 +1,6 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
-import { formatDuration } from '../../src/views/format';
+import { formatDuration } from '../../src/core/format';
 import { Await } from '../await';
 import { useView } from '../host';
 import { Callout, Marked, Verbatim } from '../parts';

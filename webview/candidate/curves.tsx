@@ -1,8 +1,8 @@
 // The candidate's learning curves over the baseline's, a plot for each objective.
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { formatValue } from '../../src/core/format';
 import type { CandidateDetail, Curve } from '../../src/views/contract';
-import { formatValue } from '../../src/views/format';
 import { Section } from '../parts';
 import { Chart, Dot, type Key, Line } from '../plot/chart';
 import { scaleOf } from '../plot/scale';

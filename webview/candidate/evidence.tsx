@@ -2,8 +2,8 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import type { Fact } from '../../src/core/facts';
+import { formatDuration, formatValue } from '../../src/core/format';
 import type { CandidateDetail, CandidateJob, GateAttempt } from '../../src/views/contract';
-import { formatDuration, formatValue } from '../../src/views/format';
 import { useHost } from '../host';
 import { Marked, Row, Scroller, Section, Verbatim } from '../parts';
 import { checkState, reviewState, stageName, trialState } from '../wording/evidence';

@@ -2,8 +2,8 @@
 import './style.css';
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { formatGain, formatValue } from '../../src/core/format';
 import type { Tree, TreeRow } from '../../src/views/contract';
-import { formatGain, formatValue } from '../../src/views/format';
 import { Await } from '../await';
 import { useHost, useMoving, useView } from '../host';
 import { Pager, usePage } from '../pager';

@@ -1,7 +1,7 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { formatDuration } from '../../src/core/format';
 import type { Overview } from '../../src/views/contract';
-import { formatDuration } from '../../src/views/format';
 import { useNow } from '../host';
 import { Marked } from '../parts';
 import { callSiteName } from '../wording/call';

@@ -1,8 +1,8 @@
 // The run's key numbers, a card each.
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
+import { formatDuration, formatGain, formatValue } from '../../src/core/format';
 import type { Conclusion, Finalist, Overview } from '../../src/views/contract';
-import { formatDuration, formatGain, formatValue } from '../../src/views/format';
 import { Marked, Row } from '../parts';
 import { dollars } from '../wording/call';
 import { trialCount } from '../wording/candidate';

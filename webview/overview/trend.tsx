@@ -1,8 +1,8 @@
 // The best so far against the trials spent, over the baseline's noise.
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { formatValue } from '../../src/core/format';
 import type { Trend } from '../../src/views/contract';
-import { formatValue } from '../../src/views/format';
 import { Section } from '../parts';
 import { Band, Chart, Dot, Line } from '../plot/chart';
 import { scaleOf } from '../plot/scale';

@@ -1,8 +1,8 @@
 // The top of the overview: what the run found, or how far it is.
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { formatDuration } from '../../src/core/format';
 import type { Overview } from '../../src/views/contract';
-import { formatDuration } from '../../src/views/format';
 import { ActionButton } from '../actions';
 import { Marked } from '../parts';
 import { trialCount } from '../wording/candidate';

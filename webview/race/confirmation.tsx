@@ -1,8 +1,8 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { sampleOf } from '../../src/core/evidence/statistics';
+import { formatValue } from '../../src/core/format';
 import type { Conclusion, Race } from '../../src/views/contract';
-import { formatValue } from '../../src/views/format';
 import { useMoving } from '../host';
 import { Section } from '../parts';
 import { BASELINE_ID, candidateRole } from '../wording/candidate';

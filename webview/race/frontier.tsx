@@ -2,8 +2,8 @@
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { formatValue } from '../../src/core/format';
 import type { Frontier } from '../../src/views/contract';
-import { formatValue } from '../../src/views/format';
 import { CandidateLink, Scroller, Section } from '../parts';
 import { Chart, Dot } from '../plot/chart';
 import { scaleOf } from '../plot/scale';

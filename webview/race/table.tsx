@@ -2,8 +2,8 @@
 import './style.css';
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
+import { formatGain, formatValue } from '../../src/core/format';
 import type { Race, RaceRow } from '../../src/views/contract';
-import { formatGain, formatValue } from '../../src/views/format';
 import { useMoving } from '../host';
 import { CandidateLink, Marked, Section } from '../parts';
 import { type Scale, scaleOf, tickText } from '../plot/scale';

@@ -1,8 +1,8 @@
 // What agents have asked for, and who answered.
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { formatValue } from '../../src/core/format';
 import type { Requests } from '../../src/views/contract';
-import { formatValue } from '../../src/views/format';
 import { AnswerButton, Command } from '../actions';
 import { Await } from '../await';
 import { useView } from '../host';

@@ -2,8 +2,8 @@
 import './style.css';
 import * as l10n from '@vscode/l10n';
 import type { VNode } from 'preact';
+import { formatGain } from '../../src/core/format';
 import type { RoundRow, Rounds } from '../../src/views/contract';
-import { formatGain } from '../../src/views/format';
 import { ActionButton } from '../actions';
 import { Await } from '../await';
 import { useMoving, useView } from '../host';

@@ -1,7 +1,7 @@
 // A candidate in words, for the tree and the dashboard alike.
 import * as l10n from '@vscode/l10n';
+import { formatGain } from '../../src/core/format';
 import type { CandidateVerdict, Race, Roles, Tree, TreeRow } from '../../src/views/contract';
-import { formatGain } from '../../src/views/format';
 import { busy, type Mark } from './mark';
 
 export const BASELINE_ID = '_baseline';

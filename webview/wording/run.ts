@@ -1,7 +1,7 @@
 // A run in words: where it is, and what it found.
 import * as l10n from '@vscode/l10n';
+import { formatValue } from '../../src/core/format';
 import type { Conclusion, Overview } from '../../src/views/contract';
-import { formatValue } from '../../src/views/format';
 import { busy, type Mark } from './mark';
 
 export function runState({ conclusion }: Overview, attended: boolean): Mark {

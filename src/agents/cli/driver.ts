@@ -5,7 +5,7 @@ import type { Environment } from '../environment';
 import { objectLines, parseJson } from '../reply';
 import type { Usage } from '../usage';
 
-export interface Output {
+interface Output {
   stdout: string;
   stderr: string;
   /** The call's directory. */

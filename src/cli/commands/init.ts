@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { Direction } from '../../config/sections/values';
 import { type SetUpRequest, setUp } from '../../operations/setUp';
 import type { Dialog, Finding, Question } from '../../setup/dialog';
+import { stoppedBySignals } from '../../system/signals';
 import { envelope } from '../../views/view';
 import { optionsOf } from '../options';
 import { inert, oneLine, print, say, styled } from '../output';
@@ -59,8 +60,7 @@ export function addInitCommand(program: Command): void {
     .option('--force', 'replace an existing config')
     .action(async (argv: string[], _, command: Command) => {
       const options = optionsOf<Omit<SetUpRequest, 'argv'>>(command);
-      const stopping = new AbortController();
-      for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, () => stopping.abort());
+      const stopping = stoppedBySignals(undefined, ['SIGINT', 'SIGTERM', 'SIGHUP']);
       const findings: Finding[] = [];
       const dialog: Dialog = {
         choose,

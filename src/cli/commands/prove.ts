@@ -7,6 +7,7 @@ import { describeIssues } from '../../engine/intentFiles';
 import type { Answer, ChangingStep, StepResult, Watcher } from '../../operations/prove';
 import { MAX_PATCH_BYTES, OneGo, STEPS } from '../../prove/definitions';
 import { ifExists, UsageError } from '../../system/errors';
+import { stoppedBySignals } from '../../system/signals';
 import { optionsOf, positiveNumber } from '../options';
 import { print, say } from '../output';
 import { writtenText } from '../text/report';
@@ -58,9 +59,7 @@ function takeInput<Schema extends z.ZodObject>(command: Command, schema: Schema)
 
 async function watch(command: Command, start: (watcher: Watcher) => Promise<Answer<StepResult>>): Promise<void> {
   const { progressText, proofText } = await load();
-  const stopping = new AbortController();
-  // Only the first signal is caught: a second ends the process at once, and a repeat of the step finds its run.
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stopping.abort());
+  const stopping = stoppedBySignals();
   const result = await start({ signal: stopping.signal, onProgress: (progress) => say(progressText(progress)) });
   print(optionsOf(command).json, result, () => proofText(result.data));
   process.exitCode = result.data.ok ? 0 : 1;

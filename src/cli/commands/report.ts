@@ -1,10 +1,12 @@
 // `report`, `replay` and `ablate`: evidence that others can check.
+
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import type { State } from '../../core/state';
 import { placeIntent } from '../../operations/intents';
 import type { RerunPlan, RerunRequest } from '../../report/check';
 import { UsageError } from '../../system/errors';
+import { stoppedBySignals } from '../../system/signals';
 import { envelope } from '../../views/view';
 import { openRun, optionsOf } from '../options';
 import { inert, oneLine, print, say } from '../output';
@@ -27,9 +29,7 @@ async function agree(plan: RerunPlan, yes: boolean | undefined): Promise<boolean
 }
 
 function rerunRequest(command: string[], yes: boolean | undefined): RerunRequest {
-  const stopping = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM'])
-    process.once(signal, () => stopping.abort(new Error('The rerun was stopped.')));
+  const stopping = stoppedBySignals(new Error('The rerun was stopped.'));
   return {
     agree: (plan) => agree(plan, yes),
     command: command.length > 0 ? command : undefined,

@@ -6,7 +6,7 @@ import type { Folds } from './fold';
 
 type Outcome = Payload<'trial_finished'>;
 
-export const LOSSES_BEFORE_PAUSE = 3;
+const LOSSES_BEFORE_PAUSE = 3;
 
 function trialOf(state: State, submissionId: string): Trial {
   const trial = state.trials.get(submissionId);

@@ -36,7 +36,7 @@ export function drawsOf(state: State, arm: Arm, stage: Stage): number[] {
 }
 
 /** A seed on which the baseline failed is given to nobody. */
-export function isSpoiled(state: State, stage: Stage, draw: number): boolean {
+function isSpoiled(state: State, stage: Stage, draw: number): boolean {
   return state.baseline.failed.some((failed) => failed.stage === stage && failed.draw === draw);
 }
 

@@ -10,7 +10,7 @@ function isTaken(state: State, id: string): boolean {
   return state.candidates.has(id) || [...state.active].some((other) => other.toLowerCase() === lower);
 }
 
-export function roundFor(state: State, { round = 1, parent_id = BASELINE }: ProposalFields): number {
+function roundFor(state: State, { round = 1, parent_id = BASELINE }: ProposalFields): number {
   const open = openRound(state);
   const parent = state.candidates.get(parent_id);
   const afterParent = parent && !hasEnded(parent) ? parent.round + 1 : 1;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import { draft, WORKSPACE } from '../../core/facts';
-import { clip } from '../../core/format';
+import { clip, someOf } from '../../core/format';
 import { pause } from '../../core/rules/rule';
 import type { Settings } from '../../core/settings';
 import type { State } from '../../core/state';
@@ -40,12 +40,13 @@ export async function checkLinks({ workspace, repo }: Context, state: State): Pr
 
   const { placed, ...own }: Fingerprints = JSON.parse(await readArtifact(workspace, known));
   const elsewhere = placed ? await changedLinks('/', placed) : [];
-  const all = [...(await changedLinks(repo, own)), ...elsewhere.map((path) => `/${path}`)];
-  const changed = all.slice(0, MOST_NAMED).map((path) => clip(path, 500));
+  const all = [...(await changedLinks(repo, own)), ...elsewhere.map((path) => `/${path}`)].map((path) =>
+    clip(path, 500),
+  );
+  const changed = all.slice(0, MOST_NAMED);
   const checked = draft(WORKSPACE, 'links_checked', { fingerprint: known, changed });
   const message =
-    `Linked data changed after the baseline was frozen: ${changed.join(', ')}` +
-    `${all.length > changed.length ? ` and ${all.length - changed.length} more` : ''}. ` +
+    `Linked data changed after the baseline was frozen: ${someOf(all, MOST_NAMED)}. ` +
     'The trials since the last good check are void. Restore the data, or start a new run.';
   return { facts: () => (all.length > 0 ? [checked, pause('links_changed', message)] : [checked]) };
 }

@@ -14,7 +14,7 @@ import { readArtifact } from '../../store/artifacts';
 import { type Context, refOf, worktreeOf } from '../context';
 
 /** A usable answer with its facts, or why it is refused. */
-export type Reading = { answer: unknown; facts(state: State): Draft[] } | { error: string };
+type Reading = { answer: unknown; facts(state: State): Draft[] } | { error: string };
 
 interface Site {
   /** Runs once, before the question is put. */

@@ -1,9 +1,11 @@
 // Runs trials on a cluster. A job's name is recorded before the cluster hears of it, so an engine may die anywhere.
+
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Poll } from '../../core/executorSettings';
 import { backoffMs } from '../../core/rules/rule';
 import { UsageError } from '../../system/errors';
+import { NEVER } from '../../system/signals';
 import {
   type Executor,
   type ExecutorOptions,
@@ -28,7 +30,6 @@ import { Survey } from './survey';
 const REPORT_WITHIN_MS = 90_000;
 const LEAST_WAIT_MS = 100;
 const PREFIX = 'reprise-';
-const NEVER = new AbortController().signal;
 const UNHEARD_OF: Departure = { fate: 'forgotten', detail: 'the cluster did not say what became of it' };
 
 export class ClusterExecutor implements Executor {

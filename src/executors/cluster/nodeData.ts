@@ -1,8 +1,10 @@
 // Notices when a file of `executor.data` is no longer what the baseline was measured on. This machine cannot see the
 // nodes' disks, so each job's runner lists them, and the listing is held against the baseline's last.
+
 import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { BASELINE } from '../../core/facts';
+import { someOf } from '../../core/format';
 import { readRecord, writeRecord } from '../../supervisor/records';
 import type { JobRequest, JobResult } from '../executor';
 import type { Submission } from '../submission';
@@ -52,9 +54,8 @@ export class NodeData {
       return now.size !== size || (checksum && now.checksum && now.checksum !== checksum) ? [file] : [];
     });
     if (changed.length === 0) return result;
-    const more = changed.length > MOST_NAMED ? ` and ${changed.length - MOST_NAMED} more` : '';
     const message =
-      `Data on the node ${node} changed after the baseline was frozen: ${changed.slice(0, MOST_NAMED).join(', ')}${more}. ` +
+      `Data on the node ${node} changed after the baseline was frozen: ${someOf(changed, MOST_NAMED)}. ` +
       'The trial does not count. Restore the data, or start a new run.';
     return {
       ...result,

@@ -10,9 +10,9 @@ import {
   trialCount,
 } from '../../../webview/wording/candidate';
 import type { Mark, Tone } from '../../../webview/wording/mark';
+import { formatGain, formatValue } from '../../core/format';
 import { anchorOf, type State } from '../../core/state';
 import type { Tree, TreeRow } from '../../views/contract';
-import { formatGain, formatValue } from '../../views/format';
 import { treeOf, treeRow } from '../../views/tree';
 import { candidateActions } from '../applies';
 import { present } from '../text';

@@ -14,7 +14,7 @@ export interface Results {
 const ABSENT = '–';
 
 /** Both to two digits of the spread. */
-export function meanAndSd({ mean, sd }: { mean: number; sd: number | null }): string {
+function meanAndSd({ mean, sd }: { mean: number; sd: number | null }): string {
   if (!sd) return formatValue(mean);
   const decimals = Math.min(12, Math.max(0, 1 - Math.floor(Math.log10(sd))));
   return `${mean.toFixed(decimals)} ± ${sd.toFixed(decimals)}`;

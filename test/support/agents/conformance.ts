@@ -26,7 +26,7 @@ function planted(mark) {
   };
 }
 
-export function filesWith(directory, text) {
+function filesWith(directory, text) {
   return readdirSync(directory, { recursive: true }).filter((name) => {
     const path = join(directory, name);
     return statSync(path, { throwIfNoEntry: false })?.isFile() && readFileSync(path).includes(text);

@@ -1,0 +1,9 @@
+/** For work that nobody can cancel. */
+export const NEVER = new AbortController().signal;
+
+/** Aborts when the process is asked to end. Only the first signal of a kind is caught: a second ends it at once. */
+export function stoppedBySignals(reason?: Error, signals = ['SIGINT', 'SIGTERM']): AbortController {
+  const stopping = new AbortController();
+  for (const signal of signals) process.once(signal, () => stopping.abort(reason));
+  return stopping;
+}
