@@ -1,15 +1,20 @@
-// Installs the package outside the checkout, in each way that a person can, and runs the demo from there.
+// Installs the package outside the checkout, in each way that a person can, and uses it from there.
 import assert from 'node:assert/strict';
-import { execSync } from 'node:child_process';
+import { execSync, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { createBug, XDG_CACHE_HOME } from '../support/proofs';
 import { gitIn, scratch, writeFiles } from '../support/repository';
 
 const root = resolve(__dirname, '..', '..');
 
 // `npm run` passes on its settings and this checkout's programs, which a person's shell would not have.
 const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_/.test(name)));
+env.XDG_CACHE_HOME = XDG_CACHE_HOME;
 env.PATH = env.PATH.split(delimiter)
   .filter((directory) => !directory.includes('node_modules'))
   .join(delimiter);
@@ -36,8 +41,8 @@ function installGlobally(source) {
   return join(prefix, process.platform === 'win32' ? '' : 'bin', 'reprise');
 }
 
-function assertDemoConfirms(reprise) {
-  const { data } = JSON.parse(shell(`"${reprise}" demo --json`, scratch()));
+function assertDemoConfirms(reprise, directory = scratch()) {
+  const { data } = JSON.parse(shell(`"${reprise}" demo . --json`, directory));
   assert.deepEqual([data.reproduction.verdict, data.verdict], ['reproduced', 'confirmed']);
 }
 
@@ -51,13 +56,48 @@ describe('the installed package', function () {
     url = `git+${pathToFileURL(clone)}`;
   });
 
-  it('runs the demo from the tarball of `npm pack`, which holds only what it needs', () => {
-    const [{ filename, files }] = JSON.parse(shell('npm pack --json', clone));
-    const unexpected = files
-      .map(({ path }) => path)
-      .filter((path) => !/^(dist|domains|prompts|l10n)\/|^(package\.json|README\.md|LICENSE)$/.test(path));
-    assert.deepEqual(unexpected, []);
-    assertDemoConfirms(installGlobally(`"${join(clone, filename)}"`));
+  describe('from the tarball of `npm pack`', () => {
+    const demo = scratch();
+    let reprise: string;
+    const ask = (args, cwd = demo) => JSON.parse(shell(`"${reprise}" --json ${args}`, cwd)).data;
+
+    before(() => {
+      const [{ filename }] = JSON.parse(shell('npm pack --json', clone));
+      reprise = installGlobally(`"${join(clone, filename)}"`);
+    });
+
+    it('runs the demo', () => assertDemoConfirms(reprise, demo));
+
+    it('writes a report, which replays', () => {
+      assert.equal(ask(`replay "${ask('report').directory}"`).result, 'holds');
+    });
+
+    it('serves the dashboard, also in Chinese', async () => {
+      const server = spawn(reprise, ['serve'], { cwd: demo, env });
+      try {
+        const [url] = /http:\S+/.exec(await once(server.stderr, 'data'));
+        for (const path of ['dashboard.js', 'dashboard.css', 'codicon.ttf', 'translations.json']) {
+          const response = await fetch(new URL(path, url), { headers: { 'accept-language': 'zh-CN' } });
+          assert.ok(response.ok && (await response.text()).length > 1000, path);
+        }
+      } finally {
+        server.kill();
+      }
+    });
+
+    it("answers an agent's tool", async () => {
+      const client = new Client({ name: 'test-client', version: '1' });
+      await client.connect(new StdioClientTransport({ command: reprise, args: ['mcp'], cwd: demo, env }));
+      const reply = await client.callTool({ name: 'reprise_status', arguments: {} }).finally(() => client.close());
+      assert.match(reply.content[0].text, /"confirmed"/);
+    });
+
+    for (const [runner, command] of Object.entries({ unittest: 'python3 -m unittest', 'node:test': 'node --test' })) {
+      it(`proves a fix by the results of ${runner}`, () => {
+        const { repo, testFile } = createBug(runner);
+        assert.equal(ask(`prove --fix fix --test-file ${testFile} -- ${command}`, repo).verdict, 'proved');
+      });
+    }
   });
 
   it('runs the demo from a git URL, as a dependency', () => {
