@@ -17,7 +17,7 @@ import {
   type RerunRequest,
 } from '../report/check';
 import { compareDiffs, portableDiff, takeBundle, withBundle } from '../report/commits';
-import { checkRenderings, parseReport, renderingsOf, writerVersion } from '../report/files';
+import { checkRenderings, loadPages, parseReport, renderingsOf, writerVersion } from '../report/files';
 import { HOME, REDACTED, REPO, withLocalPaths } from '../report/redaction';
 import { canonical } from '../report/seal';
 import { acquireLock } from '../store/lock';
@@ -27,21 +27,25 @@ import { CheckName, type TestCommand } from './facts';
 import { checkFix, checkTestPatch, refusalOf } from './freeze';
 import { hashOfCommand } from './inputs';
 import { ProofWriter } from './journal';
+import { ProofReport } from './model';
 import { filesWithTests, testPaths } from './paths';
-import { documentOf, judgeReported, ProofReport } from './report';
 import { Scene } from './scene';
 import { holds, verdictOf } from './state';
 import { begin, check } from './steps';
 import { commandText } from './wording';
 
 function checkVerdict(report: ProofReport, checks: ProofReport['checks'], isSameVersion: boolean): Check {
+  const unchecked: string[] = [];
   const problems = CheckName.options.flatMap((name) => {
     const [said, found] = [report.checks[name], checks[name]];
     if (said?.outcome !== found?.outcome)
       return [
         `The ${name} check reads ${said?.outcome ?? 'nothing'}, and the recorded runs give ${found?.outcome ?? 'nothing'}.`,
       ];
-    // Another version may word a reason differently.
+    if (!isSameVersion && said?.reason !== found?.reason)
+      unchecked.push(
+        `Not checked: the ${name} check's reason, which another version is said to have worded. Here it reads: ${found?.reason}`,
+      );
     const facts = (one: typeof said) => canonical({ ...one, reason: isSameVersion && one?.reason });
     return facts(said) === facts(found) ? [] : [`The details of the ${name} check are not those of the recorded runs.`];
   });
@@ -53,7 +57,7 @@ function checkVerdict(report: ProofReport, checks: ProofReport['checks'], isSame
     if (command && isWhole && hashOfCommand(command) !== command.sha256)
       problems.push(`The command ${commandText(command)} does not have its recorded hash.`);
   }
-  return checkOf('verdict', [...new Set(problems)], `The recorded runs give ${verdict}.`);
+  return checkOf('verdict', [...new Set(problems)], `The recorded runs give ${verdict}.`, [], unchecked);
 }
 
 async function checkCommits(report: ProofReport, scratch: string, problems: string[]): Promise<Check> {
@@ -171,6 +175,7 @@ function compareRerun(report: ProofReport, again: ProofReport['checks']): Check 
 
 export async function replayProof({ directory, report: given }: ReadReport, request: ReplayRequest): Promise<Findings> {
   const report = parseReport(ProofReport, given);
+  const { judgeReported, proofDocument } = await loadPages();
   const judged = judgeReported(report);
   const isSameVersion = report.version === (await writerVersion());
   const checks = [
@@ -178,7 +183,7 @@ export async function replayProof({ directory, report: given }: ReadReport, requ
     await withBundle(request.repo, directory, report.bundle, (scratch, problems) =>
       checkCommits(report, scratch, problems),
     ),
-    await checkRenderings(directory, await renderingsOf(documentOf(report)), isSameVersion),
+    await checkRenderings(directory, await renderingsOf(proofDocument(report)), isSameVersion),
   ];
   if (request.rerun && allHold(checks)) checks.push(await rerun(report, directory, request.repo, request.rerun));
   return { verdict: verdictOf(judged), checks };

@@ -19,6 +19,7 @@ import { connect, disconnectAll } from '../support/agents/mcp';
 import { eventually, reprise, startReprise } from '../support/cli';
 import { createLab, gain } from '../support/lab';
 import { createBug, itSeesPastTheFirstFailure, languageOf, prove, startProve, XDG_CACHE_HOME } from '../support/proofs';
+import { forged, replay } from '../support/reports';
 import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../support/repository';
 
 const SUITE = ['python3', '-m', 'unittest'];
@@ -318,14 +319,23 @@ describe('reprise prove', () => {
     );
     assert.equal(gitIn(clone, 'worktree', 'list').split('\n').length, 1);
 
+    const reworded = (version) =>
+      forged(out, (report, copy) => {
+        Object.assign(report, version);
+        report.checks.red.reason = 'It is fine.';
+        for (const name of ['report.md', 'report.html']) rmSync(join(copy, name));
+      });
+    assert.match((await replay(clone, reworded({}))).said('fail'), /details of the red check/);
+    assert.match((await replay(clone, reworded({ version: '0.0.1' }))).said('partial'), /red check's reason/);
+
     const { sha256: _, hashes: __, ...report } = JSON.parse(readFileSync(path, 'utf8'));
     report.runs.green.tests[0].status = 'skipped';
     report.fix.diff = report.fix.diff.replace(') / 2', ') / 3');
     writeFileSync(path, JSON.stringify(seal(report)));
-    const forged = await reprise(clone, 'replay', path);
-    assert.equal(forged.code, 1);
-    assert.match(forged.stdout, /green check reads green, and the recorded runs give missing/);
-    assert.match(forged.stdout, /fix's diff was changed/);
+    const found = await reprise(clone, 'replay', path);
+    assert.equal(found.code, 1);
+    assert.match(found.stdout, /green check reads green, and the recorded runs give missing/);
+    assert.match(found.stdout, /fix's diff was changed/);
   });
 });
 
