@@ -100,7 +100,8 @@ export class Digest {
   }
 
   run(overview: Overview, baselineFacts: Fact[]): object {
-    const { conclusion, phase, round, max_rounds, anchor_id, leader, progress, budget, candidates } = overview;
+    const { conclusion, phase, round, max_rounds, anchor_id, leader, progress, budget, candidates, queue, outage } =
+      overview;
     const { status, verdict, reason, primary, baseline, finalist, spend, stop, warnings } = conclusion;
     const newest = [...this.state.candidates.values()].slice(-MOST_CANDIDATES).reverse();
     return {
@@ -129,6 +130,13 @@ export class Digest {
         trials_expected: progress.trials_expected,
         remaining_ms: progress.remaining_ms,
       },
+      queue:
+        queue.length > 0
+          ? this.first(queue).map(({ reason, jobs }) => ({ reason: this.text(reason), jobs }))
+          : undefined,
+      outage: outage
+        ? { since: new Date(outage.since_ms).toISOString(), message: this.text(outage.message) }
+        : undefined,
       budget,
       spend,
       candidates,

@@ -1,9 +1,11 @@
 // A cluster that never answers needs no cluster: the test holds a port of its own and drops every connection.
+
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { readFacts } from '../../src/store/history';
+import { connect } from '../support/agents/mcp';
 import { eventually, reprise, startReprise } from '../support/cli';
 import { createLab } from '../support/lab';
 
@@ -31,6 +33,12 @@ describe('a cluster that is out of reach', () => {
   it('does not keep a paused run from returning', async () => {
     await reprise(await startInOutage({ base_ms: 100 }), 'intents', 'place', 'pause');
     assert.equal((await engine.ended).data.pause.reason, 'requested');
+  });
+
+  it('is known to an agent', async () => {
+    const agent = await connect(await startInOutage({ base_ms: 100 }));
+    const { data } = await agent.call('status').finally(() => agent.client.close());
+    assert.match(data.outage.message, /127\.0\.0\.1/);
   });
 
   it('is not flooded, whatever `poll` says', async () => {
