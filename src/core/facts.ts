@@ -251,6 +251,7 @@ export const PAYLOADS = {
     status: z.enum(['succeeded', 'failed', 'lost']),
     error_class: ErrorClass.nullable(),
     message: text.nullable(),
+    /** With the class `data`, what the trial lacked was the baseline's data on its node. */
     missing_program: z.boolean(),
     metrics: Values,
     wall_ms: number,

@@ -7,7 +7,8 @@ export const raiseAlarm: Rule = (state) => {
   if (!state.alarm) return [];
   const { trial, outcome } = state.alarm;
   const cause = outcome.message ?? `The job reported no ${state.settings.metrics.primary}.`;
-  if (outcome.missing_program) return [pause('missing_program', cause)];
+  if (outcome.missing_program)
+    return [pause(outcome.error_class === 'data' ? 'links_changed' : 'missing_program', cause)];
   if (outcome.status === 'lost' || outcome.error_class === 'canceled') {
     const whose = trial.subject === BASELINE ? 'the baseline' : trial.subject;
     return [

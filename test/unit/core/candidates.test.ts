@@ -180,6 +180,17 @@ describe('linked data', () => {
     });
   }
 
+  it('pauses for data that changed on a node, and runs the trial again', () => {
+    let changed = { ...FAILED, error_class: 'data', missing_program: true };
+    const run = search({ a: 10 }, rounds(1), {
+      outcome: (job) => (job.subject === 'r1-a' ? changed : undefined),
+    }).run();
+    assert.equal(run.state.pause.reason, 'links_changed');
+    changed = undefined;
+    run.place({ kind: 'resume' });
+    assert.equal(run.run().state.outcome.verdict, 'confirmed');
+  });
+
   it('voids the trials since the last good check, and stays paused until it is restored', () => {
     let changed = ['data/val.csv'];
     const run = search({ a: 10 }, { ...rounds(1), runner: { link: ['data'] } }, { changedLinks: () => changed }).run();
