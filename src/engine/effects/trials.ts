@@ -5,7 +5,7 @@ import type { State, Trial } from '../../core/state';
 import { judgeSeries, pairingNote, type Series } from '../../core/windows';
 import { absenceText, absentPaths, namedInLog } from '../../doctor/absent';
 import { outsideNotes } from '../../doctor/outside';
-import { Outage } from '../../executors/cluster/cluster';
+import { FullQueue, Outage } from '../../executors/cluster/cluster';
 import type { Job, JobRequest, JobResult, Whereabouts } from '../../executors/executor';
 import { linkedPaths } from '../../executors/resultFiles';
 import { writeArtifact } from '../../store/artifacts';
@@ -49,7 +49,13 @@ async function withOutages({ redact }: Context, work: Promise<Completion>): Prom
     return { ...completion, facts: (state) => [...reachability(state, null), ...completion.facts(state)] };
   } catch (error) {
     if (!(error instanceof Outage)) throw error;
-    return { unfinished: true, facts: (state) => reachability(state, clip(redact(error.message), 1000)) };
+    // Behind the run's own jobs, a full queue is only a wait for one of them to end.
+    const isWait = ({ trials }: State) =>
+      error instanceof FullQueue && [...trials.values()].some(({ submitted }) => submitted);
+    return {
+      unfinished: true,
+      facts: (state) => (isWait(state) ? [] : reachability(state, clip(redact(error.message), 1000))),
+    };
   }
 }
 

@@ -5,6 +5,9 @@ import type { Package } from './packages';
 /** The cluster cannot be asked just now, which says nothing of any job. */
 export class Outage extends Error {}
 
+/** The cluster takes no more jobs from this user until one has ended. */
+export class FullQueue extends Outage {}
+
 export const WAITING = 'Waiting to start';
 
 /** How a job left the cluster. `done` says only that its runner ended in order, and `expired` that it never began. */

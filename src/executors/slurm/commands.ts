@@ -2,11 +2,12 @@
 
 import { MissingProgramError } from '../../gate/commands';
 import { hasCode, UsageError } from '../../system/errors';
-import { Outage } from '../cluster/cluster';
+import { FullQueue, Outage } from '../cluster/cluster';
 
 const TIMEOUT_MS = 120_000;
 const PASSING =
-  /unable to contact slurm controller|socket timed out|zero bytes were transmitted|communication (connection|shutdown) failure|message (send|receive) failure|connection (refused|reset|timed out)|temporarily (unable|unavailable)|standby mode|transport endpoint|MaxSubmitJob|GrpSubmitJobs|unexpected (message received|missing socket)/i;
+  /unable to contact slurm controller|socket timed out|zero bytes were transmitted|communication (connection|shutdown) failure|message (send|receive) failure|connection (refused|reset|timed out)|temporarily (unable|unavailable)|standby mode|transport endpoint|unexpected (message received|missing socket)/i;
+const OVER_QUOTA = /MaxSubmitJob|GrpSubmitJobs/i;
 // These would narrow a listing, or turn one job into something else.
 const MEDDLING = /^(SQUEUE_|SCANCEL_|SACCT_|SBATCH_(ARRAY_INX|WAIT|CLUSTERS)$)/;
 
@@ -33,6 +34,7 @@ export async function slurm(program: string, args: string[], { signal, env, inpu
     throw new MissingProgramError(`${program} was not found. Run Reprise on a machine that can submit to Slurm.`);
   }
   const said = result.stderr.trim().replaceAll(`${program}: error: `, '').replaceAll('\n', '; ');
+  if (OVER_QUOTA.test(said)) throw new FullQueue(`Slurm takes no more of your jobs: ${said}.`);
   // Without an exit code there is no telling whether the controller heard.
   if (PASSING.test(said) || result.exitCode === undefined) {
     throw new Outage(`Slurm does not answer ${program}: ${said || 'it gave no reply'}.`);

@@ -1,6 +1,10 @@
 import assert from 'node:assert/strict';
 import { setImmediate } from 'node:timers/promises';
 import { EffectRunner } from '../../../src/engine/effectRunner';
+import { submitTrial } from '../../../src/engine/effects/trials';
+import { FullQueue } from '../../../src/executors/cluster/cluster';
+import { scratch } from '../../support/repository';
+import { settingsWith } from '../../support/settings';
 
 describe('an effect that waits for a cluster', () => {
   /** How often it has been started after each tick, given each tick's state. */
@@ -31,5 +35,15 @@ describe('an effect that waits for a cluster', () => {
 
   it("goes on through a pause for a model's outage", async () => {
     assert.deepEqual(await startsOver(Array(3).fill({ outage: null, pause })), [1, 2, 3]);
+  });
+});
+
+describe('a full queue', () => {
+  it("is an outage only while none of the run's jobs is in it", async () => {
+    const executor = { submit: () => Promise.reject(new FullQueue('No more.')) };
+    const state = { settings: settingsWith(), base: {}, baseline: { output_bytes: 0 }, outage: null };
+    const { unfinished, facts } = await submitTrial({ workspace: scratch(), executor, redact: String }, state, {});
+    const recorded = (submitted) => facts({ ...state, trials: new Map([['other', { submitted }]]) });
+    assert.deepEqual([unfinished, recorded(true), recorded(false)[0].payload], [true, [], { message: 'No more.' }]);
   });
 });
