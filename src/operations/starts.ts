@@ -19,10 +19,10 @@ import type { State } from '../core/state';
 import { checkScripts } from '../doctor/files';
 import { patientOf } from '../doctor/patient';
 import { configNameOf, readBasis, uncommittedWarning } from '../engine/basis';
-import { createHome } from '../engine/home';
+import { createHome, homeOf } from '../engine/home';
 import { runDirectories } from '../engine/runs';
 import { fileStart, holdStart, readStarts, type StartFields, type StoredStart } from '../engine/startFiles';
-import { lockHolder } from '../store/lock';
+import { acquireLock, type Lock, lockHolder, WorkspaceLockedError } from '../store/lock';
 import { openReader } from '../store/reader';
 import { messageOf, UsageError } from '../system/errors';
 import { createAtomic } from '../system/files';
@@ -179,22 +179,44 @@ async function carryOut(launchDir: string, start: StoredStart, launch: Launch): 
   await launch({ ...place, config: file, fresh: fields.new, refs: fields.refs, approved });
 }
 
+/** One answer at a time, or a second would find the run under way, and call the start refused. */
+async function lockAnswers(launchDir: string): Promise<Lock> {
+  return acquireLock(join(homeOf(launchDir), 'answers')).catch((error) => {
+    if (!(error instanceof WorkspaceLockedError)) throw error;
+    const { pid, host } = error.holder;
+    throw new UsageError(
+      `Process ${pid} on ${host} is answering a request to start already. "reprise intents list" shows the result.`,
+    );
+  });
+}
+
 /** A start that can no longer be what its card showed is refused. */
 export async function answerStart(
   launchDir: string,
-  start: StoredStart,
+  seen: StoredStart,
   refusal: string | undefined,
   launch: Launch,
 ): Promise<StoredStart> {
-  if (start.status !== 'held')
-    throw new UsageError(`${start.intent_id} is ${start.status} already. ${start.reason ?? ''}`.trim());
-  const reason =
-    refusal ??
-    (await carryOut(launchDir, start, launch).then(
-      () => null,
-      (error) => `It was approved, but not started. ${messageOf(error)}`,
-    ));
-  return fileStart(launchDir, { ...start, status: reason ? 'refused' : 'applied', reason, decided_by: 'person' });
+  const lock = await lockAnswers(launchDir);
+  try {
+    const start = (await readStarts(launchDir)).find(({ intent_id }) => intent_id === seen.intent_id) ?? seen;
+    if (start.status !== 'held')
+      throw new UsageError(`${start.intent_id} is ${start.status} already. ${start.reason ?? ''}`.trim());
+    const reason =
+      refusal ??
+      (await carryOut(launchDir, start, launch).then(
+        () => null,
+        (error) => `It was approved, but not started. ${messageOf(error)}`,
+      ));
+    return await fileStart(launchDir, {
+      ...start,
+      status: reason ? 'refused' : 'applied',
+      reason,
+      decided_by: 'person',
+    });
+  } finally {
+    await lock.release();
+  }
 }
 
 export function startCard(start: StoredStart): RequestCard {

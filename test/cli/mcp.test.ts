@@ -243,6 +243,17 @@ describe('reprise mcp', () => {
     assert.equal((await agent.call('status')).data.status, 'interrupted');
   });
 
+  it('takes one of two approvals at once, and calls neither refused', async () => {
+    const lab = createLab({ plans: [{}], config: { ...QUICK, budget: { max_trials: 1 } } });
+    const { data } = await (await connect(lab.repo, 'operator')).call('start', asking('s'));
+    const approve = () => reprise(lab.repo, 'intents', 'approve', data.id);
+    const [first, second] = (await Promise.all([approve(), approve()])).sort((a, b) => a.code - b.code);
+    await idle(lab.workspace);
+    assert.deepEqual([first.code, second.code], [0, 2]);
+    assert.match(second.stderr, /(answering a request to start|is applied) already/);
+    assert.equal(existsSync(join(lab.repo, '.reprise', 'intents', 'refused', `${data.id}.json`)), false);
+  });
+
   it('withdraws a start once the person has started the run', async () => {
     const lab = createLab({ plans: [{}], config: { ...QUICK, budget: { max_trials: 1 } } });
     const agent = await connect(lab.repo, 'operator');
