@@ -1,17 +1,21 @@
 // What screening saves on ten changes to the MLP, really trained: `compare` with each proxy, and without one.
 
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { readFacts } from '../../src/store/history';
 import { ledgerOf } from '../../src/views/ledger';
 import { reprise } from '../../test/support/cli';
-import { writeFiles } from '../../test/support/repository';
+import { scratch, writeFiles } from '../../test/support/repository';
 import { CHANGES, mlpProject, PROXIES } from './project';
 
 const seeds = Number(process.argv[2] ?? 5);
 
 async function explore(repo, proxy, seed) {
+  const log = join(scratch(), 'cpu.jsonl');
   const command = (script) => ['{node}', script, '--seed', '{seed}'];
   const executor = {
     command: command('train.mjs'),
+    env: { CPU_LOG: log },
     screen: proxy && { command: command(`${proxy}.mjs`), ...PROXIES[proxy].score },
   };
   const metrics = {
@@ -25,8 +29,14 @@ async function explore(repo, proxy, seed) {
   const facts = await readFacts(envelope.workspace);
   const rounds = facts.slice(facts.findIndex(({ event_type }) => event_type === 'round_started'));
   const jobs = ledgerOf(rounds).filter(({ stage }) => stage !== 'confirm');
+  const cpu = new Map(
+    readFileSync(log, 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line)),
+  );
   return {
-    seconds: jobs.reduce((sum, { wall_ms }) => sum + wall_ms, 0) / 1000,
+    seconds: jobs.reduce((sum, { submission_id }) => sum + cpu.get(submission_id), 0),
     trials: jobs.filter(({ stage }) => stage === 'race').length,
     winner: data.verdict === 'confirmed' ? data.best.candidate_id : data.verdict,
   };
@@ -43,7 +53,7 @@ async function main() {
   console.table(
     runs.map((list, i) => ({
       proxy: proxies[i] ?? 'none',
-      'exploration, s': mean(list, 'seconds').toFixed(1),
+      'exploration, CPU s': mean(list, 'seconds').toFixed(1),
       'of none': (mean(list, 'seconds') / mean(runs[0], 'seconds')).toFixed(2),
       'full trials': mean(list, 'trials').toFixed(1),
       winners: list.map(({ winner }) => winner).join(' '),

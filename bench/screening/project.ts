@@ -46,6 +46,13 @@ const STORED_DATA = {
     "const { train, validation, test } = (await import('node:v8')).deserialize((await import('node:fs')).readFileSync('data.bin'));",
 };
 
+/** CPU time, unlike a job's wall time, does not depend on what else the machine is doing. */
+const LOG_CPU = `
+const { user, system } = process.cpuUsage();
+const line = JSON.stringify([process.env.REPRISE_SUBMISSION_ID, (user + system) / 1e6]);
+(await import('node:fs')).appendFileSync(process.env.CPU_LOG, line + '\\n');
+`;
+
 const PRINT_LOSS = `
 const scores = model.forward(validation.inputs);
 const loss = validation.labels.reduce((sum, label, row) => {
@@ -74,7 +81,7 @@ export async function mlpProject(): Promise<string> {
   const example = installed('domains', 'mnist1d', 'example');
   const scripts = readdirSync(example).filter((name) => name.endsWith('.mjs'));
   const files = Object.fromEntries(scripts.map((name) => [name, readFileSync(join(example, name), 'utf8')]));
-  const train = edited(files['train.mjs'], STORED_DATA);
+  const train = edited(files['train.mjs'], STORED_DATA) + LOG_CPU;
   const { loadData } = await import('../../domains/mnist1d/example/data.mjs');
   const repo = createRepository({
     ...files,

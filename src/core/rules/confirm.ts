@@ -16,13 +16,16 @@ import { type Rule, reject, warn } from './rule';
 
 /** Ends the candidates that a stop in mid-round left open, keeping what was measured. */
 function windDown(state: State): Draft[] {
-  const running = new Set([...state.trials.values()].map((trial) => trial.subject));
+  // A first trial that still waits in a cluster's queue is not worth waiting for.
+  const running = new Set(
+    [...state.trials.values()].filter(({ queued }) => queued === null).map(({ subject }) => subject),
+  );
   const unmeasured = activeCandidates(state).filter(({ id, results }) => results.race.length === 0 && !running.has(id));
   if (unmeasured.length > 0) {
     const rejection = { reason: 'run_stopped', detail: 'The run stopped before it was measured.' };
     return unmeasured.map((candidate) => reject(candidate, rejection));
   }
-  if (running.size > 0) return [];
+  if (state.trials.size > 0) return [];
   const round = openRound(state);
   if (round && !round.race) return awaitLinks(state) ?? endRace(state, round);
   const done = { root_cause: null, note: 'The run stopped before it was analysed.' };

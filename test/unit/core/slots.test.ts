@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { effectsOf } from '../../../src/core/effects';
-import { draft, WORKSPACE } from '../../../src/core/facts';
+import { BASELINE, draft, WORKSPACE } from '../../../src/core/facts';
 import { accuracy, noise, search } from '../../support/worlds';
 
 const indexOf = (run, type, subject = undefined) =>
@@ -57,6 +57,23 @@ describe('live windows', () => {
     assert.equal(run.state.candidates.get('r1-bad').rejection.reason, 'metric_regression');
     assert.equal(run.payloads('trial_reserved', 'r1-bad').length, 1);
     assert.equal(run.state.outcome.verdict, 'confirmed');
+  });
+});
+
+describe("a cluster's queue", () => {
+  it('does not hold up a finish with a first trial that has not started', () => {
+    const run = search({ a: 9, b: 0 }, { executor: { slots: 2 } });
+    run.run(
+      ({ trials }) =>
+        [...trials.values()].filter(({ subject, submitted }) => subject !== BASELINE && submitted).length === 2,
+    );
+    const { submission_id } = run.payloads('trial_reserved', 'r1-b')[0];
+    run.record([draft('r1-b', 'trial_moved', { submission_id, queued: 'Resources' })]);
+    run.place({ kind: 'finish' });
+    run.run(() => true);
+    assert.ok(effectsOf(run.state).some(({ id }) => id === `cancel/${submission_id}`));
+    assert.equal(run.run().state.candidates.get('r1-b').rejection.reason, 'run_stopped');
+    assert.equal(run.state.finalist_id, 'r1-a');
   });
 });
 
