@@ -31,7 +31,7 @@ const real = (path) => (lstatSync(path, { throwIfNoEntry: false }) ? realpathSyn
 
 function isInside(path) {
   const way = relative(realpathSync('.'), real(resolve(path)));
-  return !path.split(/[\\\\/]/).includes('..') && !isAbsolute(way) && !['..', '.git', '.env'].includes(way.split(sep)[0]);
+  return !path.split(/[\\\\/]/).includes('..') && !isAbsolute(way) && !['..', '.git', '.env'].includes(way.split(sep)[0].toLowerCase());
 }
 
 export const inject = ['tools'];
