@@ -1,4 +1,5 @@
 // Which run this window shows: the one last started or chosen in it, or the last to appear in one of its folders.
+
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp } from 'node:fs/promises';
 import { basename, join } from 'node:path';
@@ -6,6 +7,7 @@ import * as vscode from 'vscode';
 import type { Action, HostState } from '../../webview/contract';
 import { CONFIG_NAME } from '../config/locate';
 import { runDirectories } from '../engine/runs';
+import { Turns } from '../executors/turns';
 import type { StartRequest } from '../operations/run';
 import { findWorkspace, type Place } from '../operations/workspace';
 import { openReader } from '../store/reader';
@@ -33,7 +35,7 @@ export class Session implements vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
   private readonly subscriptions: vscode.Disposable[];
-  private queue: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -237,9 +239,7 @@ export class Session implements vscode.Disposable {
 
   /** One change at a time, so that a double click starts one run. */
   private inTurn(task: () => Promise<void>): Promise<void> {
-    const done = this.queue.then(task);
-    this.queue = done.catch(() => {});
-    return done;
+    return this.turns.take('', task);
   }
 }
 

@@ -1,4 +1,5 @@
 // Agents' requests to start a run in the open folders. No run holds them, so they are watched apart.
+
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
@@ -11,6 +12,7 @@ import { launchDirOf } from '../operations/workspace';
 import { watchDirectory } from '../store/watch';
 import { ifExists } from '../system/errors';
 import type { RequestCard } from '../views/contract';
+import { startCard } from '../views/startCard';
 import { openFolders, watchFolders } from './projects';
 
 export interface Start {
@@ -71,7 +73,7 @@ export class Starts implements vscode.Disposable {
   private async read(cwd: string): Promise<void> {
     const starts: Start[] = [];
     for (const stored of await readStarts(cwd)) {
-      const { id, what, ...rest } = (await import('../operations/starts')).startCard(stored);
+      const { id, what, ...rest } = startCard(stored);
       starts.push({ cwd, id, card: { ...rest, id: join(cwd, id), what: `${basename(cwd)}: ${what}` } });
     }
     if (!this.stops.has(cwd) || isDeepStrictEqual(starts, this.known.get(cwd))) return;

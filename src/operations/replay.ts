@@ -35,8 +35,7 @@ export async function replay(place: Place, file: string, rerun?: RerunRequest): 
   if (!replayKind) throw new UsageError(`This Reprise does not know reports of the kind ${JSON.stringify(kind)}.`);
   const repo = await repositoryRoot(place.cwd);
   // A report needs no config. The clone's only tells whether the report is stale.
-  const [loaded] = await Promise.allSettled([requireConfig(place)]);
-  const config = loaded.status === 'fulfilled' ? loaded.value : undefined;
+  const config = await requireConfig(place).catch(() => undefined);
 
   const seal = checkOf('hashes', sealProblems(read.report), `Its sha256 is ${sha256}.`);
   const findings = await replayKind(read, { repo, config, rerun: allHold([seal]) ? rerun : undefined }).catch(

@@ -12,9 +12,10 @@ import { openReader, type Reader } from '../store/reader';
 import { UsageError } from '../system/errors';
 import type { RequestCard } from '../views/contract';
 import { cardOf } from '../views/requests';
+import { startCard } from '../views/startCard';
 import { placeIntent, secureAnswer } from './intents';
 import { hasChangedBasis, type Launch } from './run';
-import { answerStart, startCard } from './starts';
+import { answerStart } from './starts';
 import { findWorkspace, launchDirOf, type Place, requireConfig } from './workspace';
 
 /** On a request that the reviewer has answered, the opposite decision overrides it. */

@@ -27,7 +27,8 @@ import { openReader } from '../store/reader';
 import { messageOf, UsageError } from '../system/errors';
 import { createAtomic } from '../system/files';
 import type { RequestCard } from '../views/contract';
-import { amountsText, howToDisagree, remainingCost } from '../views/requests';
+import { amountsText, remainingCost } from '../views/requests';
+import { startCard } from '../views/startCard';
 import { hasChangedBasis, type Launch, planStart, runsAs, type StartPlan } from './run';
 import { launchDirOf, type Place, requireConfig } from './workspace';
 
@@ -217,35 +218,6 @@ export async function answerStart(
   } finally {
     await lock.release();
   }
-}
-
-export function startCard(start: StoredStart): RequestCard {
-  const { intent_id: id, status, details, fields } = start;
-  const choices: RequestCard['choices'] = status === 'held' ? ['approve', 'refuse'] : [];
-  const what = details.resumes
-    ? 'Go on with the run'
-    : fields.refs
-      ? `Compare ${fields.refs.join(', ')}`
-      : 'Start a run';
-  return {
-    id,
-    kind: 'start',
-    status,
-    what: `${what} in ${details.workspace}, from commit ${details.commit.slice(0, 10)}${details.writes_config ? `, with a new ${details.config_file}` : ''}`,
-    cost: start.cost,
-    fields: { new: fields.new ?? false, refs: fields.refs ?? [] },
-    why: fields.reason,
-    requested_by: start.requested_by,
-    asked_at_ms: start.placed_at_ms,
-    deadline: status === 'held' ? { at_ms: start.expires_at_ms, applies: false } : null,
-    review: null,
-    under_review: false,
-    decided_by: start.decided_by,
-    refusal: start.reason,
-    choices,
-    disagree: howToDisagree(id, choices),
-    start: details,
-  };
 }
 
 export async function startCards(place: Place): Promise<RequestCard[]> {

@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { ASSIGNMENT } from '../doctor/command';
+import { isAtOrUnder } from '../gate/surface';
 import { listTree } from '../git/objects';
 import { pathInRepository } from '../git/paths';
 import { canonical } from '../report/seal';
@@ -31,7 +32,7 @@ export async function repositoryPaths({ repo, cwd }: Origin, typed: string[] = [
 export async function requirePaths(repo: string, paths: string[], commits: string[], inWorkingTree: boolean) {
   const committed = (await Promise.all(commits.map((commit) => listTree(repo, commit)))).flat();
   for (const path of paths) {
-    const isCommitted = path === '.' || committed.some((entry) => `${entry.path}/`.startsWith(`${path}/`));
+    const isCommitted = path === '.' || committed.some((entry) => isAtOrUnder(entry.path, path));
     if (!isCommitted && !(inWorkingTree && existsSync(resolve(repo, path))))
       throw new UsageError(`There is no ${path} in the base commit, or where the patch comes from.`);
   }

@@ -1,4 +1,5 @@
 // From a tool's call to a request that acts once, however often the call is repeated.
+
 import { isDeepStrictEqual } from 'node:util';
 import { sharing } from '../agents/shareable';
 import { clip } from '../core/format';
@@ -12,7 +13,7 @@ import { readStarts, type StartFields } from '../engine/startFiles';
 import { resolveRevisions } from '../git/repository';
 import { placeIntent, secureAnswer } from '../operations/intents';
 import { checkBasis } from '../operations/requests';
-import { requestStart, startCard } from '../operations/starts';
+import { requestStart } from '../operations/starts';
 import { launchDirOf, requireConfig } from '../operations/workspace';
 import type { RunSource } from '../store/history';
 import { lockHolder } from '../store/lock';
@@ -21,6 +22,7 @@ import { UsageError } from '../system/errors';
 import { sha256 } from '../system/files';
 import type { RequestCard } from '../views/contract';
 import { cardOf } from '../views/requests';
+import { startCard } from '../views/startCard';
 import { envelope } from '../views/view';
 import { requestDigest } from './digest';
 import { redactorOf, runOf } from './run';

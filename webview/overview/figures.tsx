@@ -1,13 +1,11 @@
 // The run's key numbers, a card each.
 import * as l10n from '@vscode/l10n';
 import type { ComponentChildren, VNode } from 'preact';
-import { formatDuration, formatGain, formatValue } from '../../src/core/format';
+import { formatGain, formatHours, formatValue } from '../../src/core/format';
 import type { Conclusion, Finalist, Overview } from '../../src/views/contract';
 import { Marked, Row } from '../parts';
 import { dollars } from '../wording/call';
 import { trialCount } from '../wording/candidate';
-
-const HOUR_MS = 3_600_000;
 
 export function Figures({ overview }: { overview: Overview }): VNode {
   const { conclusion } = overview;
@@ -115,16 +113,15 @@ function LeaderCard({ overview: { leader, conclusion } }: { overview: Overview }
 
 function SpendCard({ overview: { conclusion, budget } }: { overview: Overview }): VNode {
   const { spend } = conclusion;
-  const hours = (amount: number): string => formatDuration(amount * HOUR_MS);
   const resources = {
     trials: { label: l10n.t('Trial budget'), format: String },
-    gpu_hours: { label: l10n.t('GPU budget'), format: hours },
-    runtime_hours: { label: l10n.t('Runtime budget'), format: hours },
+    gpu_hours: { label: l10n.t('GPU budget'), format: formatHours },
+    runtime_hours: { label: l10n.t('Runtime budget'), format: formatHours },
     usd: { label: l10n.t('Cost budget'), format: dollars },
   };
   return (
     <Card title={l10n.t('Spend')} value={trialCount(spend.trials)}>
-      <Row label={l10n.t('Compute')}>{hours(spend.runtime_hours)}</Row>
+      <Row label={l10n.t('Compute')}>{formatHours(spend.runtime_hours)}</Row>
       <Row label={l10n.t('Tokens')}>{spend.tokens.toLocaleString()}</Row>
       <Row label={l10n.t('Model cost')}>{dollars(spend.usd)}</Row>
       {budget.map(({ resource, used, limit }) => {

@@ -1,5 +1,5 @@
 import type { Pause } from '../../core/facts';
-import { clip, counted, formatDuration, formatGain, formatValue } from '../../core/format';
+import { clip, counted, formatGain, formatHours, formatValue } from '../../core/format';
 import type { Conclusion, Finalist, Tree } from '../../views/contract';
 import { indent, inert, oneLine, styled } from '../output';
 import { lineageText } from './lineage';
@@ -107,7 +107,7 @@ function caveatLines({ caveats, baseline, primary, verdict }: Conclusion): strin
 function spendText({ spend, stop }: Conclusion): string {
   const parts = [
     counted(spend.trials, 'trial'),
-    `${formatDuration(spend.runtime_hours * 3_600_000)} of compute`,
+    `${formatHours(spend.runtime_hours)} of compute`,
     spend.tokens > 0 && counted(spend.tokens, 'token'),
     spend.usd > 0 && `$${spend.usd.toFixed(2)}`,
   ];

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import * as vscode from 'vscode';
 import { progressText, proofText } from '../../cli/text/proof';
-import { git } from '../../git/git';
+import { fields, git } from '../../git/git';
 import { repositoryRoot } from '../../git/repository';
 import { type Progress, proveFix, reportProof, type StepResult } from '../../operations/prove';
 import type { OneGo } from '../../prove/definitions';
@@ -75,7 +75,7 @@ async function pickPatches(repo: string): Promise<Pick<OneGo, 'base' | 'fix' | '
     git(repo, ['ls-files', '-z', '--others', '--exclude-standard']),
     git(repo, ['ls-files', '-z']),
   ]);
-  const [ofFix = [], edited = [], untracked = [], tracked = []] = listings.map((text) => text.split('\0').slice(0, -1));
+  const [ofFix = [], edited = [], untracked = [], tracked = []] = listings.map(fields);
   const isTest = testPaths([], []);
   const fixTests = ofFix.filter(isTest);
   const ticked = new Set(fixTests.length > 0 ? fixTests : [...edited, ...untracked].filter(isTest));

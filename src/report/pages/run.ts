@@ -4,7 +4,7 @@ import { stageName } from '../../../webview/wording/evidence';
 import { caveats, verdictSentence } from '../../../webview/wording/run';
 import { contractMetrics } from '../../core/evidence/comparison';
 import { BASELINE } from '../../core/facts';
-import { clip, counted, formatBytes, formatDuration, formatGain, formatValue } from '../../core/format';
+import { clip, counted, formatBytes, formatDuration, formatGain, formatHours, formatValue } from '../../core/format';
 import { frontierOf, raceOf, trendOf } from '../../views/race';
 import { type Block, commandText, type Document, staleBlocks, type Table, type Text } from '../document';
 import type { RunModel } from '../run/model';
@@ -186,7 +186,7 @@ function method(report: RunModel): Maybe<Block>[] {
   const deltas = Object.entries(metrics.minimum_effective_delta).filter(([, delta]) => delta > 0);
   const cost = present([
     counted(spend.trials, 'trial'),
-    `${formatDuration(spend.runtime_hours * 3_600_000)} of compute`,
+    `${formatHours(spend.runtime_hours)} of compute`,
     executor.num_gpus > 0 && `${formatValue(spend.gpu_hours)} GPU hours`,
     spend.tokens > 0 && counted(spend.tokens, 'token'),
     spend.usd > 0 && `$${spend.usd.toFixed(2)}`,

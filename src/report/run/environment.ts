@@ -1,6 +1,8 @@
 // What a run's results may depend on, apart from its commits.
+
 import type { State } from '../../core/state';
 import { machineHere, readHosts } from '../../engine/hosts';
+import { isAtOrUnder } from '../../gate/surface';
 import { git } from '../../git/git';
 import type { Fingerprint } from '../../git/links';
 import { listTree } from '../../git/objects';
@@ -20,7 +22,7 @@ export async function fingerprintOf(workspace: string, { links }: State): Promis
 /** A digest for each link that is the same on any machine: of names, sizes and contents, but no times. */
 export function linkedData(links: string[], { files }: Fingerprint): LinkedData[] {
   return links.map(linkPath).flatMap((path) => {
-    const own = files.filter(([file]) => file === path || file.startsWith(`${path}/`));
+    const own = files.filter(([file]) => isAtOrUnder(file, path));
     const lines = own.map(([file, size, , hash]) => JSON.stringify([file, size, hash])).sort();
     const bytes = own.reduce((sum, [, size]) => sum + size, 0);
     return own.length > 0 ? { path, files: own.length, bytes, sha256: sha256(lines.join('\n')) } : [];
