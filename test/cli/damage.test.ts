@@ -4,9 +4,9 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSy
 import { join } from 'node:path';
 import { eventually, reprise, startReprise } from '../support/cli';
 import { createLab, modelFile } from '../support/lab';
+import { isRunning } from '../support/processes';
 import { Search } from '../support/recovery/search';
 import { commitFiles, gitIn, scratch } from '../support/repository';
-import { isRunning } from '../unit/supervisor/processes';
 
 const remove = (path) => rmSync(path, { recursive: true, force: true, maxRetries: 5 });
 

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { dump, eventually, startReprise } from '../support/cli';
 import { createLab, gain } from '../support/lab';
+import { itOnPosix } from '../support/platform';
 import { argparseProject, barePath, configOf, pathWithAgent, projects, repriseIn } from '../support/projects';
 import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../support/repository';
 
@@ -210,7 +211,7 @@ describe('init', () => {
     assert.equal((await init({ ...script('print("val acc: 0.5")'), env: { PATH } })).data.agent, 'codex');
   });
 
-  it('stops the command on Ctrl-C, and leaves nothing behind', async () => {
+  itOnPosix('stops the command on Ctrl-C, and leaves nothing behind', async () => {
     const { repo, argv } = script('import os, time\nprint("pid", os.getpid())\ntime.sleep(60)');
     const { child, output, ended } = startReprise(repo, ['init', '--', ...argv], { PATH: barePath() });
     const [, pid] = await eventually(() => /pid (\d+)/.exec(output.stderr));

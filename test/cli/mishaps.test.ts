@@ -3,6 +3,7 @@ import { copyFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dump, eventually, reprise, startReprise } from '../support/cli';
 import { createLab, gain, modelFile } from '../support/lab';
+import { itOnPosix } from '../support/platform';
 import { commitFiles, gitIn, scratch } from '../support/repository';
 
 const metrics = { deterministic: true };
@@ -20,7 +21,7 @@ describe('a command of gate.checks', () => {
     assert.match((await dump(lab.repo, '--call', 'land/r1-late/a2')).question.prompt, /val acc: 5/);
   });
 
-  it('does not hold up Ctrl-C, and is stopped before it is run again', async () => {
+  itOnPosix('does not hold up Ctrl-C, and is stopped before it is run again', async () => {
     const pidFile = join(scratch(), 'pid');
     const check = `const file = ${JSON.stringify(pidFile)};
       if (!fs.existsSync(file)) { fs.writeFileSync(file, String(process.pid)); setInterval(() => {}, 1000); }`;

@@ -6,6 +6,7 @@ import { openReader } from '../../src/store/reader';
 import { Supervisor } from '../../src/supervisor/client';
 import { dump, eventually, reprise, startReprise } from '../support/cli';
 import { createLab, gain } from '../support/lab';
+import { itOnPosix } from '../support/platform';
 import { gitIn, writeFiles } from '../support/repository';
 
 const place = async (lab, ...args) => (await reprise(lab.repo, 'intents', 'place', ...args, '--json')).data;
@@ -47,7 +48,7 @@ describe('a live run', () => {
     ['Ctrl-C', [], 'SIGINT'],
     ['--timeout', ['--timeout', '1'], undefined],
   ]) {
-    it(`exits 3 on ${how}, and the next run adopts its jobs`, async () => {
+    (signal ? itOnPosix : it)(`exits 3 on ${how}, and the next run adopts its jobs`, async () => {
       const lab = createLab({
         plans: [{ good: gain(10) }],
         config: { metrics: { deterministic: true } },

@@ -1,9 +1,12 @@
 // Three small Python projects of different habits, none of which knows of Reprise. They need only python3.
+
 import { execFileSync } from 'node:child_process';
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
+import which from 'which';
 import { PROGRAMS } from '../../src/agents/programs';
+import { ownPython } from '../../src/setup/environment';
 import { startReprise } from './cli';
 import { commitFiles, createRepository, scratch, writeFiles } from './repository';
 
@@ -14,10 +17,18 @@ let tools: string | undefined;
 /** A PATH with what the projects need, and none of this machine's coding agents. */
 export function barePath(): string {
   if (tools) return tools;
-  tools = scratch();
-  symlinkSync(process.execPath, join(tools, 'node'));
-  symlinkSync(output('python3', '-c', 'import sys; print(sys.executable)'), join(tools, 'python3'));
-  for (const name of ['git', 'sh', 'env']) symlinkSync(output('sh', '-c', `command -v ${name}`), join(tools, name));
+  const programs = {
+    node: process.execPath,
+    python3: output('python3', '-c', 'import sys; print(sys.executable)'),
+    ...Object.fromEntries(['git', 'sh', 'env'].map((name) => [name, which.sync(name)])),
+  };
+  // There a program needs the libraries beside it, and has a directory of its own.
+  if (process.platform === 'win32') {
+    tools = Object.values(programs).map(dirname).join(delimiter);
+  } else {
+    tools = scratch();
+    for (const [name, path] of Object.entries(programs)) symlinkSync(path, join(tools, name));
+  }
   return tools;
 }
 
@@ -182,8 +193,8 @@ report(model, dev, test)
     '.gitignore': '.venv/\n__pycache__/\n',
   };
   const repo = createRepository(files, directory);
-  const bin = join(repo, '.venv', 'bin');
   output('python3', '-m', 'venv', '--without-pip', join(repo, '.venv'));
+  const bin = dirname(ownPython(repo));
   // What "pip install -e ." leaves for a src layout.
   const site = output(join(bin, 'python'), '-c', 'import sysconfig; print(sysconfig.get_path("purelib"))');
   writeFileSync(join(site, '__editable__.circles-0.1.pth'), `${join(repo, 'src')}\n`);
@@ -202,6 +213,7 @@ export function pathWithAgent(kind, isLoggedIn) {
   const directory = scratch();
   const script = `#!/bin/sh\n[ "$1" = --version ] && echo 1.2.3 || exit ${isLoggedIn ? 0 : 1}\n`;
   writeFileSync(join(directory, kind), script, { mode: 0o755 });
+  writeFileSync(join(directory, `${kind}.cmd`), `@sh "%~dp0${kind}" %*\r\n`);
   return directory + delimiter + barePath();
 }
 

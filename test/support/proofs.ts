@@ -1,8 +1,10 @@
 // A small project with a real bug, for each test runner: the median of an even number of values is the upper one.
+
 import assert from 'node:assert/strict';
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { eventually, startReprise } from './cli';
+import { itOnPosix } from './platform';
 import { commitFiles, createRepository, scratch, writeFiles } from './repository';
 
 // The worktrees go with the tests' other files.
@@ -175,7 +177,7 @@ export function describeRunner(runner, command, files = {}, modules?) {
     refuses('a kill', 'crash', ({ file, kill }) => file({ even: kill }));
     if (languageOf(runner).slow) refuses("the runner's own timeout", 'timeout', ({ slow, file }) => slow(file({})));
 
-    it('refuses a cancellation', async () => {
+    itOnPosix('refuses a cancellation', async () => {
       const marker = join(scratch(), 'running');
       const red = await redOf(bug.language.file({ even: bug.language.hang(marker) }), async (repo, args) => {
         const started = startProve(repo, args);

@@ -12,8 +12,8 @@ import { readFacts } from '../../../src/store/history';
 import { reprise, startReprise } from '../../support/cli';
 import { gate, report, train, useRuns } from '../../support/executors/conformance';
 import { createLab, gain } from '../../support/lab';
+import { never, textOf } from '../../support/processes';
 import { commitFiles, scratch, writeFiles } from '../../support/repository';
-import { never, textOf } from '../../unit/supervisor/processes';
 import { daemon, patiently } from './daemons';
 import { clusterSuite, POLL } from './suite';
 

@@ -8,8 +8,8 @@ import { Submission } from '../../../src/executors/submission';
 import { startReprise } from '../../support/cli';
 import { conformance, report, train, useRuns } from '../../support/executors/conformance';
 import { createLab, gain } from '../../support/lab';
+import { never, textOf } from '../../support/processes';
 import { scratch, writeFiles } from '../../support/repository';
-import { never, textOf } from '../../unit/supervisor/processes';
 import { daemon, patiently } from './daemons';
 import { clusterSuite, POLL } from './suite';
 

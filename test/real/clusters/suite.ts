@@ -9,8 +9,8 @@ import { readFacts } from '../../../src/store/history';
 import { dump, reprise, startReprise } from '../../support/cli';
 import { conformance, gate, isRunning, report, train, useRuns } from '../../support/executors/conformance';
 import { createLab, gain, modelFile } from '../../support/lab';
+import { never, textOf } from '../../support/processes';
 import { commitFiles, gitIn, scratch, writeFiles } from '../../support/repository';
-import { never, textOf } from '../../unit/supervisor/processes';
 import { patiently } from './daemons';
 
 export const POLL = { base_ms: 200, max_ms: 1000, grace_attempts: 2 };

@@ -7,8 +7,8 @@ import { RunExecutor } from '../../../src/executors/create';
 import { liveSeries, logOf } from '../../../src/executors/live';
 import { GAP_LINE } from '../../../src/supervisor/log';
 import { useLab } from '../../unit/executors/lab';
-import { never, textOf } from '../../unit/supervisor/processes';
 import { eventually } from '../cli';
+import { never, textOf } from '../processes';
 import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../repository';
 
 export const train = (more = {}) => ({ command: ['sh', 'train.sh', '{job_dir}'], ...more });

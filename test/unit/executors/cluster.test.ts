@@ -10,9 +10,9 @@ import { Survey } from '../../../src/executors/cluster/survey';
 import { receive } from '../../../src/executors/ray/receive';
 import { stateOf } from '../../../src/executors/slurm/states';
 import { Submission } from '../../../src/executors/submission';
+import { never, textOf } from '../../support/processes';
 import { createRepository, gitIn, scratch } from '../../support/repository';
 import { settingsWith } from '../../support/settings';
-import { never, textOf } from '../supervisor/processes';
 
 function emptyJob() {
   const job = new Submission(scratch(), settingsWith(), 'job');

@@ -1,3 +1,4 @@
 import { conformance } from '../../support/executors/conformance';
+import { describeOnPosix } from '../../support/platform';
 
-(process.platform === 'win32' ? describe.skip : describe)('conformance of the local executor', () => conformance({}));
+describeOnPosix('conformance of the local executor', () => conformance({}));

@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { RunExecutor } from '../../../src/executors/create';
 import { Supervisor } from '../../../src/supervisor/client';
 import { redactor } from '../../../src/system/secrets';
+import { never } from '../../support/processes';
 import { createRepository, gitIn, scratch } from '../../support/repository';
 import { settingsWith } from '../../support/settings';
-import { never } from '../supervisor/processes';
 
 /** Gives the suite that calls it a supervisor, and a way to make repositories with an executor of one kind. */
 export function useLab({ executor: kind = {}, prefix = () => 'job' } = {}) {

@@ -3,14 +3,13 @@ import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { LocalExecutor, listJobs } from '../../../src/executors/local';
 import { Supervisor } from '../../../src/supervisor/client';
+import { report, train } from '../../support/executors/conformance';
+import { describeOnPosix } from '../../support/platform';
+import { never, supervisorOf, textOf, until } from '../../support/processes';
 import { commitFiles, scratch, writeFiles } from '../../support/repository';
-import { never, supervisorOf, textOf, until } from '../supervisor/processes';
 import { useLab } from './lab';
 
-const train = (more = {}) => ({ command: ['sh', 'train.sh', '{job_dir}'], ...more });
-const report = (value) => `echo '{"acc":${value}}' > "$REPRISE_METRICS_PATH"`;
-
-(process.platform === 'win32' ? describe.skip : describe)('the local executor', () => {
+describeOnPosix('the local executor', () => {
   const lab = useLab();
 
   describe('with secrets in its own environment', () => {

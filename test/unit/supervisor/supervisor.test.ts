@@ -5,8 +5,9 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync
 import { join } from 'node:path';
 import { Supervisor } from '../../../src/supervisor/client';
 import { GAP_LINE } from '../../../src/supervisor/log';
+import { describeOnPosix } from '../../support/platform';
+import { isRunning, never, supervisorOf, textOf, until } from '../../support/processes';
 import { scratch, writeFiles } from '../../support/repository';
-import { isRunning, never, supervisorOf, textOf, until } from './processes';
 
 const WAIT_FOR_GO = 'while [ ! -e go ]; do sleep 0.02; done';
 
@@ -40,7 +41,7 @@ async function engine(when, specs) {
   assert.deepEqual([code, signal], when === 'close' ? [0, null] : [null, 'SIGKILL']);
 }
 
-(process.platform === 'win32' ? describe.skip : describe)('the supervisor', () => {
+describeOnPosix('the supervisor', () => {
   let supervisor: Supervisor;
   beforeEach(() => {
     supervisor = new Supervisor();
