@@ -1,4 +1,4 @@
-// Every row, or those named as arguments, as a Markdown table. It exits 1 if one misses its target.
+// The quick rows, or those named as arguments, as a Markdown table. It exits 1 if one misses its target.
 import { commands } from './commands';
 import { compare } from './compare';
 import { engine } from './engine';
@@ -11,7 +11,8 @@ import { record } from './record';
 import { repository } from './repository';
 import { slots } from './slots';
 
-const ROWS = { open, record, engine, compare, gap, slots, repository, facts, idle, commands };
+const QUICK = { open, record, engine: () => engine(1000), compare, gap, slots, repository, facts, idle, commands };
+const ROWS = { ...QUICK, 'engine-long': () => engine(10_000) };
 
 const number = (value: number) => value.toLocaleString('en', { maximumSignificantDigits: 3 });
 const printRow = (...cells: string[]) => console.log(`| ${cells.join(' | ')} |`);
@@ -32,7 +33,7 @@ function printFigure({ work, unit, value, against, atMost = Infinity, atLeast = 
 }
 
 async function main(): Promise<number> {
-  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ROWS);
+  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(QUICK);
   const unknown = names.filter((name) => !Object.hasOwn(ROWS, name));
   if (unknown.length > 0) {
     console.error(`No such row: ${unknown.join(', ')}. The rows are ${Object.keys(ROWS).join(', ')}.`);

@@ -1,7 +1,6 @@
 // Questions about the user's repository, and the refs that Reprise keeps in it.
 import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
-import { simpleGit } from 'simple-git';
 import type { Revision } from '../core/facts';
 import { hasCode, ifExists, UsageError } from '../system/errors';
 import { fields, GitError, git, gitEnvironment, IDENTITY, NO_HOOKS, unlessGitFails } from './git';
@@ -46,6 +45,7 @@ export async function resolveRevisions(repo: string, refs: string[]): Promise<(R
 
 /** Changed and untracked paths, as the user's own `git status` sees them: an untracked directory is one `dir/`. */
 export async function uncommittedPaths(repo: string): Promise<string[]> {
+  const { simpleGit } = await import('simple-git');
   const env = gitEnvironment();
   // All of it is Reprise's own or the user's. Unlisted, a GIT_ASKPASS from the editor's terminal would be refused.
   const fromEnv = Object.keys(env).flatMap((name) => (name.startsWith('GIT_CONFIG_KEY_') ? `${env[name]}` : []));
