@@ -24,7 +24,7 @@ jobs:
           cache: npm
       - uses: actions/setup-python@v5
         with:
-          python-version: '3.12'
+          python-version: "3.12"
       - run: npm ci --ignore-scripts
       - run: npm run lint
       - run: npm run typecheck
