@@ -4,6 +4,7 @@ import { mkdir, rm, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Settings } from '../core/settings';
 import { Checkouts } from '../git/checkouts';
+import { isEmptied } from '../git/walk';
 import type { Exit, Supervisor } from '../supervisor/client';
 import { filesOf } from '../supervisor/directory';
 import { ifExists } from '../system/errors';
@@ -161,7 +162,7 @@ export class LocalExecutor implements Executor {
     const lost = (exit: string) => readResult(this.options, job, request, { ...finished, exit });
     // Linked data and the interpreter are often in the repository.
     if (!existsSync(this.options.repo)) return lost('the repository was moved');
-    return existsSync(join(job.places(request).checkout, '.git')) ? result : lost('its checkout was deleted');
+    return (await isEmptied(job.places(request).checkout)) ? lost('its checkout was deleted') : result;
   }
 
   private settingsOf(request: JobRequest): Settings {

@@ -144,7 +144,10 @@ function stampOf(stats: Stats): Stamp {
 async function sweep(path: string, manifest: Manifest): Promise<void> {
   const stamps = new Map(manifest.stamps);
   for (const link of manifest.links) stamps.delete(link);
-  for (const [file, stats] of await walk(path)) {
+  const giveUp = (file: string) => {
+    throw new Error(`${file} cannot be removed by its name.`);
+  };
+  for (const [file, stats] of await walk(path, giveUp)) {
     const [was, is] = [stamps.get(file), stampOf(stats)];
     if (file === '.git' || (was?.[0] === is[0] && was[1] === is[1])) continue;
     await rm(join(path, file), { recursive: true, force: true });

@@ -1,7 +1,7 @@
 // The supervisor: a detached process that runs one engine's commands. It holds nothing open but them and its channel
 // to the engine, so it exits when both are gone.
 import { randomUUID } from 'node:crypto';
-import { mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, isDiskFull, messageOf } from '../system/errors';
 import { runCommand } from './command';
@@ -44,7 +44,10 @@ async function placeClaim(directory: string): Promise<Claim | undefined> {
 async function recordExit(directory: string, exit: Exit): Promise<boolean> {
   for (;;) {
     try {
-      writeReserved(filesOf(directory).exit, exit);
+      const files = filesOf(directory);
+      // The room may have been deleted without the claim, which would then stand for a running command.
+      if (existsSync(files.claim)) reserveRecord(files.exit);
+      writeReserved(files.exit, exit);
       return true;
     } catch (error) {
       if (!isDiskFull(error) && !hasCode(error, 'EMFILE', 'ENFILE')) return !hasCode(error, 'ENOENT');

@@ -1,6 +1,6 @@
 // Small JSON files that appear whole. They outlast any process, but are not flushed to the disk: what a power cut
 // takes reads as absent, the job as lost, and the journal has the rest.
-import { appendFileSync, linkSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, linkSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { hasCode } from '../system/errors';
 
 export function readRecord<T>(path: string): T | undefined {
@@ -23,7 +23,8 @@ const roomFor = (path: string) => `${path}.room`;
 /** Takes the room for a record now, so that `writeReserved` works on a full disk too. */
 export function reserveRecord(path: string): void {
   // Appending leaves alone what another process has just put there.
-  appendFileSync(roomFor(path), ' '.repeat(ROOM_BYTES));
+  const taken = statSync(roomFor(path), { throwIfNoEntry: false })?.size ?? 0;
+  if (taken < ROOM_BYTES) appendFileSync(roomFor(path), ' '.repeat(ROOM_BYTES));
 }
 
 export function writeReserved(path: string, value: unknown): void {

@@ -163,6 +163,18 @@ describeOnPosix('the local executor', () => {
     assert.equal((await states())[2], 'job-3 lost');
   });
 
+  it('counts the crash of a job that removed only its link to git, and calls a deleted checkout lost', async () => {
+    const { run, repo } = lab({ 'train.sh': 'rm .git; exit 1' }, { executor: train() });
+    assert.equal((await run()).error_class, 'code');
+    const commit = commitFiles(repo, { 'train.sh': 'rm -rf "$PWD"; mkdir -p "$PWD/out"; echo > "$PWD/out/a"; exit 1' });
+    assert.match((await run({ commit })).message, /its checkout was deleted/);
+  });
+
+  it('learns how a job ended that deleted the room for its exit', async () => {
+    const { run } = lab({ 'train.sh': 'rm "$1"/.process/*.room && exit 3' }, { executor: train() });
+    assert.equal((await run()).message, 'The command exited with code 3.');
+  });
+
   it('never starts a job that it has collected as lost', async () => {
     const { executor, request, workspace } = lab({ 'train.sh': '' }, { executor: train() });
     const trial = request();

@@ -37,6 +37,20 @@ describe('Checkouts', () => {
     assert.equal(gitIn(path, 'status', '--porcelain'), '');
   });
 
+  // Other systems refuse such a name.
+  (process.platform === 'linux' ? it : it.skip)(
+    'leaves no file of an earlier job whose name is not UTF-8',
+    async () => {
+      const { base, checkouts } = setUp();
+      const path = await checkouts.prepare('0', base);
+      const file = Buffer.concat([Buffer.from(join(path, 'net', 'cache-')), Buffer.from('é', 'latin1')]);
+      fs.writeFileSync(file, '');
+      await checkouts.harvest('0', scratch());
+      await checkouts.prepare('0', base);
+      assert.ok(!fs.existsSync(file));
+    },
+  );
+
   it('harvests what the job wrote, the same bytes too, and gives the same answer again', async () => {
     const { base, checkouts, pool } = setUp({ 'stale.json': '{}' });
     const [path, destination] = [await checkouts.prepare('0', base), scratch()];

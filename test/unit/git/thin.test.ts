@@ -41,6 +41,19 @@ describe('thinning a worktree', () => {
     });
   }
 
+  for (const commits of [false, true]) {
+    it(`keeps what a person has ${commits ? 'committed' : 'staged'} there, and shows what they deleted`, async () => {
+      const { path, thin } = await landed(11e6);
+      writeFiles(path, { 'b.py': 'by hand', 'new\u00a0one.py': 'new' });
+      gitIn(path, 'add', '--all');
+      if (commits) gitIn(path, 'commit', '--message', 'm');
+      writeFiles(path, { 'c.py': null });
+      await thin();
+      assert.deepEqual(readdirSync(path).sort(), ['.git', 'a [1].py', 'b.py', 'new\u00a0one.py']);
+      assert.equal(gitIn(path, 'ls-files', '--deleted'), 'c.py');
+    });
+  }
+
   it('leaves a small one whole', async () => {
     const { path, thin } = await landed(1e6);
     await thin();
