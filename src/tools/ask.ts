@@ -33,14 +33,17 @@ const LONGEST_TEXT = 1000;
 type Fields = { kind: Request['kind'] | 'start'; [field: string]: unknown };
 
 const idOf = (key: string) => `agent-${sha256(key).slice(0, 12)}`;
+/** Never a request's id, also when two calls race with one key: an approval names nothing but an id. */
+const startIdOf = (key: string) => `${idOf(key)}-start`;
 
 function requesterOf({ role, via, client }: Caller): Requester {
   return { role, via: clip(via, 100), client: clip(client, 100) };
 }
 
 /** What the key was first used for: in this run, or for a start in this repository. */
-async function firstUse(id: string, { workspace, state }: RunSource, caller: Caller): Promise<object | undefined> {
-  const start = (await readStarts(await launchDirOf(caller.place))).find(({ intent_id }) => intent_id === id);
+async function firstUse(key: string, { workspace, state }: RunSource, caller: Caller): Promise<object | undefined> {
+  const [id, startId] = [idOf(key), startIdOf(key)];
+  const start = (await readStarts(await launchDirOf(caller.place))).find(({ intent_id }) => intent_id === startId);
   if (start) return { kind: 'start', ...start.fields };
   // The file goes only once its fact is durable, so it is looked for first.
   const pending = state && (await readPending(workspace, id));
@@ -51,9 +54,9 @@ async function firstUse(id: string, { workspace, state }: RunSource, caller: Cal
 }
 
 /** True if it had been placed before. Of two calls at once, the one that loses the race is the repeat. */
-async function placeOnce(id: string, fields: Fields, caller: Caller, place: () => Promise<unknown>): Promise<boolean> {
+async function placeOnce(key: string, fields: Fields, caller: Caller, place: () => Promise<unknown>): Promise<boolean> {
   const isRepeat = async () => {
-    const first = await firstUse(id, await runOf(caller), caller);
+    const first = await firstUse(key, await runOf(caller), caller);
     if (!first || isDeepStrictEqual(first, JSON.parse(JSON.stringify(fields)))) return first !== undefined;
     throw new UsageError('This idempotency_key was used with other arguments. Give each new request a new key.');
   };
@@ -92,9 +95,9 @@ async function replyOf(card: RequestCard, repeated: boolean, caller: Caller): Pr
 }
 
 export async function askToStart(key: string, fields: StartFields, caller: Caller): Promise<object> {
-  const id = idOf(key);
+  const id = startIdOf(key);
   const { place } = caller;
-  const repeated = await placeOnce(id, { kind: 'start', ...fields }, caller, () =>
+  const repeated = await placeOnce(key, { kind: 'start', ...fields }, caller, () =>
     requestStart(place, id, fields, requesterOf(caller)),
   );
   const start = (await readStarts(await launchDirOf(place))).find(({ intent_id }) => intent_id === id);
@@ -116,7 +119,7 @@ async function validate(intent: Intent, workspace: string, state: State, { place
 export async function ask(key: string, fields: Fields, caller: Caller): Promise<object> {
   const id = idOf(key);
   const run = await runOf(caller);
-  const repeated = await placeOnce(id, fields, caller, async () => {
+  const repeated = await placeOnce(key, fields, caller, async () => {
     if (!run.state) throw new UsageError('No run has started. reprise_next says what can be done.');
     const intent = Intent.parse({ ...fields, intent_id: id, requested_by: requesterOf(caller) });
     await validate(intent, run.workspace, run.state, caller);

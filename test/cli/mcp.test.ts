@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { serve } from '../../src/serve/server';
 import { readFacts } from '../../src/store/history';
 import { lockHolder } from '../../src/store/lock';
@@ -77,6 +77,20 @@ describe('reprise mcp', () => {
     assert.deepEqual((await factsOf(lab, 'start_approved'))[0].payload.requested_by, requested_by);
     assert.deepEqual((await factsOf(lab, 'intent_held'))[0].payload.intent.requested_by, requested_by);
     assert.equal((await reprise(lab.repo, 'dump', '--overview', '--rebuild')).code, 0);
+  });
+
+  it('never takes the approval of a request for that of a start with the same key', async () => {
+    const lab = await pausedLab();
+    const agent = await connect(lab.repo, 'operator');
+    const [note] = await Promise.all([
+      agent.call('experience', asking('k', { text: 'A harmless note.' })),
+      agent.call('start', asking('k', { new: true })),
+    ]);
+    // The start may have come first, and the key then been refused.
+    if (note.data) assert.equal((await reprise(lab.repo, 'intents', 'approve', note.data.id)).code, 0);
+    const runs = readdirSync(dirname(lab.workspace));
+    for (const run of runs) await idle(join(dirname(lab.workspace), run));
+    assert.equal(runs.length, 1);
   });
 
   it('shows a role its own tools, and lets it reach no other', async () => {
