@@ -19,7 +19,8 @@ export function isWatched(state: State, trial: Trial): boolean {
   if (state.settings.stop.regression_windows === 0 || trial.stage !== 'race' || trial.subject === BASELINE)
     return false;
   const isRunning = state.trials.has(trial.submission_id) && trial.submitted && trial.queued === null;
-  return isRunning && !trial.stale && !trial.behind;
+  // No window comes from a cluster that is out of reach.
+  return isRunning && !trial.stale && !trial.behind && !state.outage;
 }
 
 /**

@@ -31,7 +31,7 @@ export interface Completion {
   /** Asked when the facts are recorded, since the run may have moved on while the effect ran. */
   facts(state: State): Draft[];
   /** It has more to wait for, and is to be started again even if it led to no fact. */
-  unfinished?: true;
+  unfinished?: boolean;
   /** Clears away what would let the effect be adopted, once its facts are durable. */
   cleanUp?(): Promise<void>;
 }

@@ -1,5 +1,5 @@
 import type { Payload } from '../facts';
-import { type Arm, armOf, type Candidate, type State } from '../state';
+import type { Arm, Candidate, State } from '../state';
 import { type Comparison, equalSeedForSeed, gainOf, signOf } from './comparison';
 import { usesSeeds } from './mode';
 
@@ -11,8 +11,11 @@ const LEVEL = 0.025;
 /** Strict, since it is asked after every trial. */
 const SETTLED_LEVEL = 0.001;
 
+/** A rejected parent is not measured again when its trials turn out void, and its own parent then stands in. */
 function parentOf(state: State, { parent }: Candidate): Arm {
-  return parent ? armOf(state, parent.parent_id) : state.baseline;
+  const candidate = parent && state.candidates.get(parent.parent_id);
+  if (!candidate) return state.baseline;
+  return candidate.results.race.length > 0 ? candidate : parentOf(state, candidate);
 }
 
 /** True when it will get no other trial, or trails its parent by far more than one could make up. */

@@ -33,6 +33,7 @@ export async function watchTrial(
   }
   const { subject, submission_id } = trial;
   return {
+    unfinished: baseline.length > 0,
     facts: (now) =>
       rejection && isWatched(now, trial) ? [draft(subject, 'trial_fell_behind', { submission_id, rejection })] : [],
   };

@@ -60,6 +60,20 @@ describe('live windows', () => {
   });
 });
 
+describe('a parent that is rejected, and whose trials then turn out void', () => {
+  it("leaves its child to be judged against the parent's own parent", () => {
+    const changes = [['data/x']];
+    const run = search({ a: 5, b: 0 }, { runner: { link: ['data'] } }, { changedLinks: () => changes.pop() ?? [] });
+    run.run(({ candidates }) => candidates.get('r1-a')?.results.race.length > 0);
+    run.place({ kind: 'cancel', candidate_id: 'r1-a' });
+    run.place({ kind: 'proposal', hypothesis: 'More.', candidate_id: 'child', parent_id: 'r1-a' });
+    assert.equal(run.run().state.pause.reason, 'links_changed');
+    run.place({ kind: 'resume' });
+    assert.equal(run.run().state.candidates.get('r1-a').results.race.length, 0);
+    assert.ok(Math.abs(run.state.candidates.get('child').verdict.gain.mean - 5) < 2);
+  });
+});
+
 describe("a cluster's queue", () => {
   it('does not hold up a finish with a first trial that has not started', () => {
     const run = search({ a: 9, b: 0 }, { executor: { slots: 2 } });
@@ -78,6 +92,14 @@ describe("a cluster's queue", () => {
 });
 
 describe('a cluster out of reach', () => {
+  it('is not watched for windows', () => {
+    const isWatching = (state) => effectsOf(state).some(({ kind }) => kind === 'watch');
+    const run = search({ a: 0 }, { stop: { regression_windows: 2 } }).run(isWatching);
+    assert.ok(isWatching(run.state));
+    run.record([draft(WORKSPACE, 'cluster_outage', { message: 'No route.' })]);
+    assert.ok(!isWatching(run.state));
+  });
+
   it('pauses the run after an hour, and gets another hour when it is resumed', () => {
     const run = search({ a: 0 }, {}, { outcome: () => ({ wall_ms: Number.POSITIVE_INFINITY }) });
     run.record([draft(WORKSPACE, 'cluster_outage', { message: 'No route.' })]);
