@@ -51,7 +51,7 @@ describe('a proof in a Python project', () => {
     const doctest = '"""\n>>> median([1]) == 1\nTrue\n"""\n';
     const { repo, testFile, testText } = createBug('pytest', { 'stats.py': doctest + buggy });
     commitFiles(repo, { 'stats.py': doctest + fixed, [testFile]: testText }, 'documented');
-    const command = [join(bin, 'python'), '-m', 'pytest', '--doctest-modules'];
+    const command = [join(bin, 'python'), '-m', 'pytest', '--doctest-modules', '--ignore=unparsable.py'];
     const { data } = await prove(repo, '--fix', 'documented', '--test-file', testFile, '--', ...command);
     assert.deepEqual([data.refusal, data.verdict, data.baseline.passed], [null, 'proved', 2]);
   });

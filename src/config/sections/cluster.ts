@@ -25,7 +25,8 @@ const DataPath = pathInside('the checkout')
 const NodePath = FilePath.refine((path) => path.startsWith('/'), 'must be an absolute path on the nodes');
 
 export const clusterKeys = {
-  data: z
+  // Not `data`, under which packs keep remarks.
+  data_paths: z
     .record(DataPath, NodePath)
     .optional()
     .describe('For a path of the checkout, its place on the cluster, such as {"data": "/datasets/cifar"}.'),
@@ -70,7 +71,7 @@ export function checkCluster(executor: NonNullable<Draft<ExecutorInput>>, place:
 }
 
 export function resolveCluster(input: ExecutorInput, poll: RunInput['poll']): ClusterSettings {
-  const { data = {}, num_cpus, base_url, autoscaling, partition, account, flags } = input;
+  const { data_paths: data = {}, num_cpus, base_url, autoscaling, partition, account, flags } = input;
   const metrics_dir = input.metrics_dir?.startsWith('/') ? input.metrics_dir : undefined;
   const own = input.kind === 'ray' ? { base_url, autoscaling, metrics_dir } : { partition, account, flags };
   const given = Object.entries({ num_cpus, ...own }).filter(([, value]) => value !== undefined);

@@ -3,7 +3,7 @@ import type { Settings } from '../settings';
 import type { State } from '../state';
 import type { Rule } from './rule';
 
-/** Slurm's nodes share this machine's disk, so what `executor.data` places can be checked from here. */
+/** Slurm's nodes share this machine's disk, so what `executor.data_paths` places can be checked from here. */
 function hasLinks({ runner, executor }: Settings): boolean {
   return runner.link.length > 0 || (executor.kind === 'slurm' && Object.keys(executor.cluster?.data ?? {}).length > 0);
 }

@@ -12,7 +12,7 @@ import type { Completion, Context } from '../context';
 
 const MOST_NAMED = 10;
 
-/** `placed` is that of `executor.data`, from the root of the disk. */
+/** `placed` is that of `executor.data_paths`, from the root of the disk. */
 type Fingerprints = Fingerprint & { placed?: Fingerprint };
 
 async function fingerprintsOf(repo: string, settings: Settings): Promise<Fingerprints> {

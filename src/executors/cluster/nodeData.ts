@@ -1,4 +1,4 @@
-// Notices when a file of `executor.data` is no longer what the baseline was measured on. This machine cannot see the
+// Notices when a file of `executor.data_paths` is no longer what the baseline was measured on. This machine cannot see the
 // nodes' disks, so each job's runner lists them, and the listing is held against the baseline's last.
 
 import { existsSync, readFileSync, renameSync, rmSync } from 'node:fs';

@@ -57,7 +57,7 @@ function isPlaced({ executor }: Settings, path: string): boolean {
   return Object.keys(executor.cluster?.data ?? {}).some((placed) => isAtOrUnder(path, placed));
 }
 
-/** The paths of `runner.link` that trials get from this machine: those that `executor.data` does not place. */
+/** The paths of `runner.link` that trials get from this machine: those that `executor.data_paths` does not place. */
 export function linksFromHere(settings: Settings): string[] {
   return [...new Set(settings.runner.link.map(linkPath))].filter((link) => !isPlaced(settings, link));
 }
@@ -80,7 +80,7 @@ export class Packages {
     return {
       ...this.named('code', commit),
       title: `the commit ${commit.slice(0, 10)}`,
-      remedy: 'Move large files out of the commit, put them on the nodes, and give their paths in executor.data.',
+      remedy: 'Move large files out of the commit, put them on the nodes, and give their paths in executor.data_paths.',
       open: async () => {
         const { repo, workspace } = this.options;
         const root = await new Checkouts(repo, resolve(workspace, 'checkouts'), []).prepare('package', commit);
@@ -114,7 +114,7 @@ export class Packages {
     const item = {
       ...this.named('data', [link, files.sort()]),
       title: `the linked path ${link}`,
-      remedy: `Put it on the nodes, and give its place there: "data": {${JSON.stringify(link)}: "/path/on/the/nodes"} in "executor".`,
+      remedy: `Put it on the nodes, and give its place there: "data_paths": {${JSON.stringify(link)}: "/path/on/the/nodes"} in "executor".`,
       open: async () => {
         const entries: Entry[] = [{ path: 'finish.sh', text: `[ -e ${quote(link)} ] || mkdir -p -- ${quote(link)}` }];
         for (const [path] of files) entries.push(fileEntry(path, join(repo, path), await stat(join(repo, path))));

@@ -137,7 +137,7 @@ describe('Slurm', () => {
       const place = scratch();
       writeFiles(place, { x: '' });
       const command = ['sh', '-c', '[ $REPRISE_CANDIDATE_ID = _baseline ] || echo >> data/x; echo val acc: 1'];
-      const executor = { ...cluster.config, command, data: { data: place } };
+      const executor = { ...cluster.config, command, data_paths: { data: place } };
       const config = { executor, poll: POLL, metrics: { deterministic: true }, runner: { link: ['data'] } };
       const { repo } = createLab({ plans: [{ good: gain(1) }], config });
       writeFiles(repo, { 'data/x': '' });

@@ -177,7 +177,7 @@ export function clusterSuite(cluster) {
         },
       });
     const expected = (await reprise(labOf({}).repo, 'run', '--json')).data;
-    const { repo, workspace, diary } = labOf({ ...cluster.config, data: { sets: scratch() } });
+    const { repo, workspace, diary } = labOf({ ...cluster.config, data_paths: { sets: scratch() } });
     assert.equal((await reprise(repo, 'doctor')).code, 0);
     const held = (count) => patiently(() => textOf(join(GATE, 'held')).split('\n').slice(0, -1)[count - 1]);
     const facts = async (type) => (await readFacts(workspace)).filter(({ event_type }) => event_type === type);

@@ -155,7 +155,12 @@ describe('loading a config', () => {
   });
 
   it('moves a run to a cluster by its kind alone, and records only the keys of that kind', async () => {
-    const given = { ...executor, base_url: 'http://head:8265/#/overview', partition: 'gpu', data: { './d/': '/sets' } };
+    const given = {
+      ...executor,
+      base_url: 'http://head:8265/#/overview',
+      partition: 'gpu',
+      data_paths: { './d/': '/sets' },
+    };
     const resolved = async (kind) => (await settingsOf({ ...minimal, executor: { ...given, kind } })).executor;
     const [local, ray, slurm] = await Promise.all(['local', 'Ray', 'slurm'].map(resolved));
     const common = { poll: { base_ms: 1000, max_ms: 60_000, grace_attempts: 2 }, data: { d: '/sets' } };

@@ -119,7 +119,7 @@ describe('problems in a config', () => {
     [withExecutor({ kind: 'slurm', flags: ['--mem 4G'] }), 'executor.flags[0] invalid', /several/],
     [withExecutor({ kind: 'slurm', flags: ['--mem=4G', 'job.sh'] }), 'executor.flags[1] invalid', /a flag/],
     [withExecutor({ kind: 'slurm', flags: ['--gres', 'gpu:a100:2'] }), 'executor.flags conflict', /charged/],
-    [withExecutor({ kind: 'slurm', data: { data: 'cifar' } }), 'executor.data.data invalid', /absolute/],
+    [withExecutor({ kind: 'slurm', data_paths: { data: 'cifar' } }), 'executor.data_paths.data invalid', /absolute/],
     [withExecutor({ screen: { command: ['a'], fraction: 1 } }), 'executor.screen.fraction invalid', /unknown key/],
     [
       { ...withMetrics({ holdout: { test: 'up' } }), ...withExecutor({ screen: proxyOf('test', 'up') }) },

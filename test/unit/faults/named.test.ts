@@ -100,7 +100,7 @@ describe('the engine on a simulated machine', () => {
     );
   });
 
-  it("checks the data that only Slurm's executor.data names", async () => {
+  it("checks the data that only Slurm's executor.data_paths names", async () => {
     const cluster = { poll: { base_ms: 1, max_ms: 1, grace_attempts: 1 }, data: { data: '/datasets/digits' } };
     const run = start({ executor: { kind: 'slurm', cluster } });
     await run.until(() => run.state?.rounds.length > 0);
