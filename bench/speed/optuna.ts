@@ -31,7 +31,7 @@ for i in range(count):
 type Way = keyof typeof RECORD;
 
 const prefix = () =>
-  execFileSync('bash', [join(__dirname, 'optuna.sh')], {
+  execFileSync('bash', [join(__dirname, '..', '..', '.ci', 'conda.sh'), 'optuna', 'optuna', '4.8.0', 'python=3.12'], {
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'inherit'],
   }).trim();
