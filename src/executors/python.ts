@@ -8,6 +8,20 @@ import { delimiter, join } from 'node:path';
 import { ifExists } from '../system/errors';
 import { writeAtomic } from '../system/files';
 
+/** Ends a `sitecustomize` of ours: leaves the path, calls its `start`, and runs the module of that name that it hid. */
+export const START_AND_CHAIN = `here = os.path.dirname(os.path.abspath(__file__))
+sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != here]
+start()
+this = sys.modules.pop(__name__)
+try:
+    __import__(__name__)
+except ImportError as error:
+    if error.name != __name__:
+        raise
+finally:
+    sys.modules.setdefault(__name__, this)
+`;
+
 export const SITECUSTOMIZE = `# Written by Reprise: imports that would come from the repository come from the trial's checkout.
 import os
 import sys
@@ -120,25 +134,12 @@ class CheckoutFinder:
 
 
 def start():
-    here = os.path.dirname(os.path.abspath(__file__))
-    sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != here]
     if REPOSITORY != CHECKOUT and "REPRISE_CHECKOUT" in os.environ:
         sys.path[:] = redirected(sys.path)
         sys.meta_path.insert(0, CheckoutFinder())
 
-    # The environment may have a module of this name, which this one has hidden.
-    this = sys.modules.pop(__name__)
-    try:
-        __import__(__name__)
-    except ImportError as error:
-        if error.name != __name__:
-            raise
-    finally:
-        sys.modules.setdefault(__name__, this)
 
-
-start()
-`;
+${START_AND_CHAIN}`;
 
 /** Writes the module into `directory`, unless it is there. */
 export async function installPythonHook(directory: string): Promise<void> {

@@ -1,5 +1,7 @@
 // Listens to pytest and unittest, whatever starts them and whichever reporters they are given. See observers.ts.
 
+import { START_AND_CHAIN } from '../../executors/python';
+
 export const PYTHON_OBSERVER = String.raw`"""Written by Reprise: notes each test's result. PYTEST_DONT_REWRITE"""
 import json
 import os
@@ -198,19 +200,9 @@ class AfterImport:
 
 
 def start():
-    here = os.path.dirname(os.path.abspath(__file__))
-    sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != here]
-    this = sys.modules[PLUGIN] = sys.modules.pop(__name__)
+    sys.modules[PLUGIN] = sys.modules[__name__]
     if VARIABLE in os.environ:
         sys.meta_path.insert(0, AfterImport())
-    try:
-        __import__(__name__)
-    except ImportError as error:
-        if error.name != __name__:
-            raise
-    finally:
-        sys.modules.setdefault(__name__, this)
 
 
-start()
-`;
+${START_AND_CHAIN}`;
