@@ -1,8 +1,8 @@
 // How a component reaches the host, and stays live.
 import { createContext } from 'preact';
 import { useContext, useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { coalesce } from '../src/system/coalesce';
 import { messageOf } from '../src/system/errors';
-import { coalesce } from './coalesce';
 import type { HostState, Place, Query, Views } from './contract';
 import type { DataSource } from './source';
 

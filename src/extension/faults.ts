@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
-import { coalesce } from '../../webview/coalesce';
 import { CONFIG_NAME } from '../config/locate';
 import { ConfigError, type Problem } from '../config/problems';
 import { requireConfig } from '../operations/workspace';
+import { coalesce } from '../system/coalesce';
 import { messageOf, UsageError } from '../system/errors';
 import { Dismissed, notify } from './ask';
 import { projects } from './projects';

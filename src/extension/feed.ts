@@ -1,6 +1,6 @@
 // A run's state as it changes: from the engine in this process, or from the workspace's files.
 import type { Engine } from '../engine/engine';
-import { isAttended, watchRun } from '../serve/following';
+import { isAttended, watchRun } from '../operations/following';
 import type { RunSource } from '../store/history';
 import { openReader } from '../store/reader';
 

@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import * as vscode from 'vscode';
-import { coalesce } from '../../webview/coalesce';
 import { CONFIG_NAME } from '../config/locate';
 import { runDirectories } from '../engine/runs';
 import { watchDirectory } from '../store/watch';
+import { coalesce } from '../system/coalesce';
 import { UsageError } from '../system/errors';
 import { pickIfSeveral } from './ask';
 

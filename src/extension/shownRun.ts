@@ -1,11 +1,11 @@
 // The run that the tree and the dashboard show, and what a person can do with it.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as vscode from 'vscode';
-import { coalesce } from '../../webview/coalesce';
 import type { Action } from '../../webview/contract';
 import type { State } from '../core/state';
 import { type Place, requireConfig } from '../operations/workspace';
 import type { RunSource } from '../store/history';
+import { coalesce } from '../system/coalesce';
 import type { Overview } from '../views/contract';
 import { view } from '../views/view';
 import { runActions } from './applies';

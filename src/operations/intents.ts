@@ -20,9 +20,15 @@ import { hasCode, ifExists, UsageError } from '../system/errors';
 import { createAtomic } from '../system/files';
 import { type Place, requireConfig } from './workspace';
 
+const POLL_MS = 20;
 const ANSWER_MS = 2000;
 /** An engine that is starting, or has no watcher, is slow to see an intent. */
 const SECURED_MS = 15_000;
+
+interface Outcome {
+  status: 'applied' | 'refused' | 'held';
+  reason: string | null;
+}
 
 export interface IntentRow {
   intent_id: string;
@@ -81,41 +87,37 @@ async function answerUnattended(
 }
 
 /** As `awaitIntent`, for a run that has started; but where no engine is running, it records the answer itself. */
-export async function secureAnswer(
-  reader: Reader,
-  intentId: string,
-  place: Place,
-): Promise<ReturnType<typeof intentOutcome>> {
+export async function secureAnswer(reader: Reader, intentId: string, place: Place): Promise<Outcome | undefined> {
   const { workspace } = reader;
   const refsOf = async (state: State, intents: Intent[]) =>
     intents.some((intent) => 'ref' in intent)
       ? resolveRefs(await repositoryOf(workspace, await requireConfig(place), state.settings), state.run_id, intents)
       : new Map();
-  const deadlineMs = Date.now() + SECURED_MS;
-  await reader.refresh();
-  while (!intentOutcome(reader, intentId) && Date.now() < deadlineMs) {
-    await ((await lockHolder(workspace)) ? setTimeout(20) : answerUnattended(workspace, refsOf));
-    await reader.refresh();
-  }
-  return intentOutcome(reader, intentId);
+  return pollOutcome(reader, intentId, SECURED_MS, async () =>
+    (await lockHolder(workspace)) ? setTimeout(POLL_MS) : answerUnattended(workspace, refsOf),
+  );
 }
 
-export function intentOutcome(
-  { state }: RunSource,
-  intentId: string,
-): { status: 'applied' | 'refused' | 'held'; reason: string | null } | undefined {
+export function intentOutcome({ state }: RunSource, intentId: string): Outcome | undefined {
   return state?.held.has(intentId) ? { status: 'held', reason: null } : state?.intents.get(intentId);
 }
 
 /** The engine's answer, if one is running and gives it promptly. */
-export async function awaitIntent(reader: Reader, intentId: string): Promise<ReturnType<typeof intentOutcome>> {
-  const deadlineMs = (await lockHolder(reader.workspace)) ? Date.now() + ANSWER_MS : 0;
-  await reader.refresh();
-  while (!intentOutcome(reader, intentId) && Date.now() < deadlineMs) {
-    await setTimeout(20);
+export async function awaitIntent(reader: Reader, intentId: string): Promise<Outcome | undefined> {
+  return pollOutcome(reader, intentId, (await lockHolder(reader.workspace)) ? ANSWER_MS : 0, () => setTimeout(POLL_MS));
+}
+
+async function pollOutcome(
+  reader: Reader,
+  intentId: string,
+  mostMs: number,
+  between: () => Promise<void>,
+): Promise<Outcome | undefined> {
+  for (const deadlineMs = Date.now() + mostMs; ; await between()) {
     await reader.refresh();
+    const outcome = intentOutcome(reader, intentId);
+    if (outcome || Date.now() >= deadlineMs) return outcome;
   }
-  return intentOutcome(reader, intentId);
 }
 
 export async function listIntents({ workspace, state }: RunSource): Promise<IntentRow[]> {

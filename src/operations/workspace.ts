@@ -5,6 +5,7 @@ import { loadConfig } from '../config/load';
 import { locateConfig } from '../config/locate';
 import { nextRunDirectory, runDirectories } from '../engine/runs';
 import { repositoryRoot } from '../git/repository';
+import type { RunSource } from '../store/history';
 import { UsageError } from '../system/errors';
 
 /** Where a command was given, with its `--config` and `--workspace`. */
@@ -12,6 +13,11 @@ export interface Place {
   cwd: string;
   config?: string;
   workspace?: string;
+}
+
+/** What a view or an envelope is given where there is no run. */
+export function noRun({ cwd }: Place): RunSource {
+  return { workspace: cwd, state: null, cursor: 0 };
 }
 
 export async function requireConfig({ cwd, config }: Place): Promise<Config> {

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { HostState } from '../../webview/contract';
+import { NewestRun } from '../operations/newestRun';
 import { startCards } from '../operations/starts';
 import type { Place } from '../operations/workspace';
 import { DamageError } from '../store/format';
@@ -12,7 +13,6 @@ import { sha256 } from '../system/files';
 import { Query } from '../views/query';
 import { answer } from '../views/view';
 import { type Body, json, languageOf, page, publicFile } from './files';
-import { NewestRun } from './newestRun';
 
 const API = '/api/reprise/';
 const VIEWS = new Set<string>(Query.options.map(({ shape }) => shape.view.value));

@@ -11,12 +11,12 @@ import { repositoryOf } from '../engine/basis';
 import { readPending } from '../engine/intentFiles';
 import { readStarts, type StartFields } from '../engine/startFiles';
 import { resolveRevisions } from '../git/repository';
+import { isAttended } from '../operations/following';
 import { placeIntent, secureAnswer } from '../operations/intents';
 import { checkBasis } from '../operations/requests';
 import { requestStart } from '../operations/starts';
 import { launchDirOf, requireConfig } from '../operations/workspace';
 import type { RunSource } from '../store/history';
-import { lockHolder } from '../store/lock';
 import type { Reader } from '../store/reader';
 import { UsageError } from '../system/errors';
 import { sha256 } from '../system/files';
@@ -72,12 +72,12 @@ async function placeOnce(key: string, fields: Fields, caller: Caller, place: () 
 
 /** What an agent would otherwise take for granted. */
 async function noteOn(card: RequestCard, { state, workspace }: RunSource): Promise<string | undefined> {
-  const isAttended = state !== null && (await lockHolder(workspace)) !== undefined;
+  const attended = state !== null && (await isAttended(workspace));
   if (card.status === 'held')
-    return `It waits for ${card.under_review && isAttended ? 'the automatic reviewer or ' : ''}the person, who sees it in the editor, the dashboard and "reprise intents list". Tell them, and do not ask again: reprise_status shows the answer.`;
+    return `It waits for ${card.under_review && attended ? 'the automatic reviewer or ' : ''}the person, who sees it in the editor, the dashboard and "reprise intents list". Tell them, and do not ask again: reprise_status shows the answer.`;
   if (card.status !== 'applied' || card.kind !== 'proposal' || !state || state.outcome) return undefined;
   if (state.pause) return 'The run is paused, and tries nothing until it goes on. See reprise_next.';
-  return isAttended ? undefined : 'Nothing is carrying out the run, so nothing is tried yet. See reprise_next.';
+  return attended ? undefined : 'Nothing is carrying out the run, so nothing is tried yet. See reprise_next.';
 }
 
 async function replyOf(card: RequestCard, repeated: boolean, caller: Caller): Promise<object> {

@@ -9,10 +9,10 @@ import { leastRole } from '../core/requests/policy';
 import { hasRole } from '../core/requests/requester';
 import { consumeIntent } from '../core/rules/intents';
 import { activeCandidates, type State } from '../core/state';
+import { isAttended } from '../operations/following';
 import { checkBasis } from '../operations/requests';
 import { startCards } from '../operations/starts';
-import { requireConfig } from '../operations/workspace';
-import { lockHolder } from '../store/lock';
+import { noRun, requireConfig } from '../operations/workspace';
 import { messageOf } from '../system/errors';
 import { requestsOf } from '../views/requests';
 import { envelope } from '../views/view';
@@ -82,11 +82,11 @@ function steeringActions(state: State, caller: Caller): Action[] {
   ];
 }
 
-function situationOf(state: State | null, hasConfig: boolean, isAttended: boolean): string {
+function situationOf(state: State | null, hasConfig: boolean, attended: boolean): string {
   if (!state) return hasConfig ? 'not_started' : 'not_set_up';
   if (state.outcome) return 'finished';
   if (state.pause) return 'paused';
-  return isAttended ? 'running' : 'interrupted';
+  return attended ? 'running' : 'interrupted';
 }
 
 function personsStep(state: State | null, situation: string): string | undefined {
@@ -118,13 +118,13 @@ export const next = tool({
       : undefined;
     // Without a run, a broken config leaves no way to find a workspace.
     const source = await runOf(caller).catch((error) => {
-      if (error instanceof ConfigError) return { workspace: place.cwd, state: null, cursor: 0 };
+      if (error instanceof ConfigError) return noRun(place);
       throw error;
     });
     const { state, workspace } = source;
     const { held } = requestsOf(state, await startCards(place), { limit: 0 }, Date.now());
-    const isAttended = state !== null && (await lockHolder(workspace)) !== undefined;
-    const situation = situationOf(state, hasConfig, isAttended);
+    const attended = state !== null && (await isAttended(workspace));
+    const situation = situationOf(state, hasConfig, attended);
     const isStartHeld = held.some(({ kind }) => kind === 'start');
     const isOutdated =
       state !== null &&
@@ -132,7 +132,7 @@ export const next = tool({
         () => false,
         () => true,
       ));
-    const isStartable = !isAttended && (situation !== 'paused' || isOutdated);
+    const isStartable = !attended && (situation !== 'paused' || isOutdated);
     const mayStart = role === 'operator' && !isStartHeld && !config_problem && isStartable;
     const values = { not_set_up: { config: 'required; reprise_help has an example' }, finished: { new: true } }[
       situation

@@ -1,12 +1,12 @@
 // The steps of a proof, as tools.
-import * as z from 'zod';
+import type * as z from 'zod';
 import { earlierRuns } from '../engine/runs';
 import { repositoryRoot } from '../git/repository';
 import { startCards } from '../operations/starts';
 import type { Place } from '../operations/workspace';
 import { STEPS, type StepInput, type StepName } from '../prove/definitions';
 import { UsageError } from '../system/errors';
-import type { Tool } from './tool';
+import { IdempotencyKey, type Tool } from './tool';
 
 const HELP: { [Name in StepName]: { example: StepInput<Name>; trap: string } } = {
   start: {
@@ -35,12 +35,6 @@ const HELP: { [Name in StepName]: { example: StepInput<Name>; trap: string } } =
   abort: { example: {}, trap: 'An aborted proof cannot go on. Only the person removes its worktrees.' },
 };
 
-const key = z
-  .string()
-  .min(1)
-  .max(200)
-  .describe('Any text that is new for each request. A repeat with it does nothing more.');
-
 const RUNS_CODE: StepName[] = ['start', 'red', 'green', 'regression'];
 
 /** A test could read a run's holdouts, or write the intents and approvals that are the person's to give. */
@@ -66,7 +60,7 @@ function toolFor(step: StepName): Tool {
     // A patch is code that a later step runs, so to freeze one is to choose what runs.
     role: readOnly ? 'observer' : step === 'report' ? 'proposer' : 'operator',
     readOnly,
-    input: readOnly ? input : (input as z.ZodObject).extend({ idempotency_key: key }),
+    input: readOnly ? input : (input as z.ZodObject).extend({ idempotency_key: IdempotencyKey }),
     example: readOnly ? example : { ...example, idempotency_key: `${step}-1` },
     trap,
     async run({ idempotency_key, ...given }, { place, signal }) {

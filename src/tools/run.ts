@@ -1,7 +1,7 @@
 // The run as a tool sees it.
 import { configRedactor } from '../agents/create';
+import { NewestRun } from '../operations/newestRun';
 import { requireConfig } from '../operations/workspace';
-import { NewestRun } from '../serve/newestRun';
 import type { RunSource } from '../store/history';
 import type { Redact } from '../system/secrets';
 import type { Caller } from './tool';

@@ -2,8 +2,8 @@ import * as z from 'zod';
 import { sharing } from '../agents/shareable';
 import { BASELINE } from '../core/facts';
 import { clip } from '../core/format';
+import { isAttended } from '../operations/following';
 import { startCards } from '../operations/starts';
-import { lockHolder } from '../store/lock';
 import { UsageError } from '../system/errors';
 import { overviewOf } from '../views/overview';
 import { requestsOf } from '../views/requests';
@@ -58,18 +58,18 @@ export const status = tool({
       });
     }
 
-    const [recent, baselineFacts, holder] = await Promise.all([
+    const [recent, baselineFacts, attended] = await Promise.all([
       events > 0 ? recentFacts(state, workspace) : [],
       state.pause?.reason === 'baseline_failed' ? timelineOf(state, workspace, BASELINE) : [],
-      lockHolder(workspace),
+      isAttended(workspace),
     ]);
     const overview = overviewOf(state);
     return fitted(MOST_TOKENS, (room) => {
       const digest = new Digest(state, share, room);
       const data = {
         ...digest.run(overview, baselineFacts),
-        ...(!holder && !state.pause && !state.outcome && { status: 'interrupted' }),
-        engine_running: holder !== undefined,
+        ...(!attended && !state.pause && !state.outcome && { status: 'interrupted' }),
+        engine_running: attended,
         events: digest.events(recent.slice(-events)),
       };
       return { ...envelope(source, 'status', data), requests: requests(room, digest.text) };

@@ -3,16 +3,11 @@ import * as z from 'zod';
 import { Id, type Request } from '../core/intent';
 import { leastRole } from '../core/requests/policy';
 import { ask, askToStart } from './ask';
-import { type Tool, tool } from './tool';
+import { IdempotencyKey, type Tool, tool } from './tool';
 
 const HELD = 'A person must approve it.';
 
 const prose = (description: string) => z.string().trim().min(1).max(4000).describe(description);
-const idempotency_key = z
-  .string()
-  .min(1)
-  .max(200)
-  .describe('Any text that is new for each request. A repeated call with it acts once.');
 const reason = prose('Why, for the person who decides.');
 const candidate_id = z.string().max(100).describe('As reprise_status names it.');
 const amount = (description: string) => z.number().positive().optional().describe(description);
@@ -29,7 +24,7 @@ function steering<Shape extends z.ZodRawShape>(
   return {
     ...rest,
     role: leastRole(kind),
-    input: z.strictObject({ ...fields, idempotency_key }),
+    input: z.strictObject({ ...fields, idempotency_key: IdempotencyKey }),
     example: { ...example, idempotency_key: `${kind}-7f3a` },
     run: ({ idempotency_key: key, ...given }, caller) => ask(key as string, { ...given, kind }, caller),
   };
@@ -68,7 +63,7 @@ const start = tool({
       .refine((config) => JSON.stringify(config).length <= 32_000, 'must be under 32,000 characters')
       .optional()
       .describe('The content of reprise.json, only where there is none. It is written on approval.'),
-    idempotency_key,
+    idempotency_key: IdempotencyKey,
   }),
   example: {
     reason: 'To see whether the model can be improved.',

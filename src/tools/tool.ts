@@ -1,8 +1,14 @@
 // What a tool is, whichever host offers it.
-import type * as z from 'zod';
+import * as z from 'zod';
 import type { Host } from '../agents/host';
 import type { Role } from '../core/requests/requester';
 import type { Place } from '../operations/workspace';
+
+export const IdempotencyKey = z
+  .string()
+  .min(1)
+  .max(200)
+  .describe('Any text that is new for each request. A repeated call with it acts once.');
 
 /** Who calls, and from where. The host fills it in: nothing here comes from a tool's arguments. */
 export interface Caller {

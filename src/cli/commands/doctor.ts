@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Check } from '../../doctor/check';
 import { doctor } from '../../operations/doctor';
+import { noRun } from '../../operations/workspace';
 import { envelope } from '../../views/view';
 import { optionsOf } from '../options';
 import { oneLine, print, styled } from '../output';
@@ -25,8 +26,7 @@ export function addDoctorCommand(program: Command): void {
       const options = optionsOf(command);
       const checks = await doctor(options);
       const ok = checks.every(({ status }) => status !== 'fault');
-      const source = { workspace: options.cwd, state: null, cursor: 0 };
-      print(options.json, envelope(source, 'doctor', { ok, checks }), () => checksText(checks));
+      print(options.json, envelope(noRun(options), 'doctor', { ok, checks }), () => checksText(checks));
       process.exitCode = ok ? 0 : 1;
     });
 }

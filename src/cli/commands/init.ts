@@ -2,6 +2,7 @@ import { createInterface } from 'node:readline/promises';
 import { type Command, InvalidArgumentError } from 'commander';
 import { Direction } from '../../config/sections/values';
 import { type SetUpRequest, setUp } from '../../operations/setUp';
+import { noRun } from '../../operations/workspace';
 import type { Dialog, Finding, Question } from '../../setup/dialog';
 import { stoppedBySignals } from '../../system/signals';
 import { envelope } from '../../views/view';
@@ -73,10 +74,9 @@ export function addInitCommand(program: Command): void {
       const yes = options.yes || !process.stdin.isTTY || !process.stderr.isTTY;
       const result = await setUp({ ...options, argv, yes, signal: stopping.signal }, dialog);
       const next = result.agent ? '"reprise run" starts the search' : '"reprise compare <branch>" tests a branch';
-      const source = { workspace: options.cwd, state: null, cursor: 0 };
       print(
         options.json,
-        envelope(source, 'init', { ...result, findings }),
+        envelope(noRun(options), 'init', { ...result, findings }),
         () => `Wrote ${result.file}. Commit it. Then ${next}.`,
       );
     });

@@ -4,6 +4,7 @@ import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import type { State } from '../../core/state';
 import { placeIntent } from '../../operations/intents';
+import { noRun } from '../../operations/workspace';
 import type { RerunPlan, RerunRequest } from '../../report/check';
 import { UsageError } from '../../system/errors';
 import { stoppedBySignals } from '../../system/signals';
@@ -64,8 +65,7 @@ export function addReportCommands(program: Command): void {
         throw new UsageError('replay takes one report, and a command only with --rerun.');
       const { replay } = await import('../../operations/replay');
       const found = await replay(options, file, options.rerun ? rerunRequest(argv, options.yes) : undefined);
-      const source = { workspace: options.cwd, state: null, cursor: 0 };
-      print(options.json, envelope(source, 'replay', found), () => replayText(found));
+      print(options.json, envelope(noRun(options), 'replay', found), () => replayText(found));
       process.exitCode = REPLAY_EXITS[found.result];
     });
 

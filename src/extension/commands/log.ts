@@ -2,7 +2,6 @@
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
-import { coalesce } from '../../../webview/coalesce';
 import { subjectName } from '../../../webview/wording/candidate';
 import type { Host } from '../../agents/host';
 import { formatValue } from '../../core/format';
@@ -10,6 +9,7 @@ import { type Place, requireConfig } from '../../operations/workspace';
 import { readFacts } from '../../store/history';
 import { watchDirectory } from '../../store/watch';
 import { inspect } from '../../supervisor/directory';
+import { coalesce } from '../../system/coalesce';
 import { UsageError } from '../../system/errors';
 import { declareSecret, isSecretName, redactor } from '../../system/secrets';
 import type { TrialRow } from '../../views/contract';

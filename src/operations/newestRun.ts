@@ -1,14 +1,14 @@
-// The run that the server shows: the named one, or else the newest, also if that starts later.
+// The run that the server and the tools follow: the named one, or else the newest, also if that starts later.
 import { basename } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { coalesce } from '../../webview/coalesce';
 import type { HostState } from '../../webview/contract';
-import { startCards } from '../operations/starts';
-import { findWorkspace, type Place } from '../operations/workspace';
 import type { RunSource } from '../store/history';
 import { openReader, type Reader } from '../store/reader';
+import { coalesce } from '../system/coalesce';
 import { messageOf } from '../system/errors';
 import { isAttended, watchRun } from './following';
+import { startCards } from './starts';
+import { findWorkspace, noRun, type Place } from './workspace';
 
 // Facts come in bursts; the first shows at once, and the rest of a burst together.
 const BURST_MS = 100;
@@ -34,7 +34,7 @@ export class NewestRun {
   /** With every fact that has been committed by now. */
   async source(): Promise<RunSource> {
     await this.catchUp();
-    return this.reader ?? { workspace: this.place.cwd, state: null, cursor: 0 };
+    return this.reader ?? noRun(this.place);
   }
 
   /** Calls the listener soon, and then whenever a view may have changed, until the returned function is called. */
