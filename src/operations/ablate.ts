@@ -1,9 +1,6 @@
 // Which of the winner's changes carry its gain: a comparison whose baseline is the winner, and whose refs each lack one.
 import { join, relative } from 'node:path';
 import type { Config } from '../config/config';
-import { signOf } from '../core/evidence/comparison';
-import { untestableReason } from '../core/evidence/mode';
-import type { Gain } from '../core/facts';
 import { clip, formatGain } from '../core/format';
 import type { Candidate, State } from '../core/state';
 import { preflight } from '../doctor/preflight';
@@ -19,8 +16,6 @@ import { finalistOf, stackOf } from '../report/run/lineage';
 import type { RunSource } from '../store/history';
 import { openWriter } from '../store/writer';
 import { UsageError } from '../system/errors';
-import { primaryOf } from '../views/conclusion';
-import type { Conclusion } from '../views/contract';
 import { type Place, requireConfig } from './workspace';
 
 /** Each costs a ref and some trials; a branch with more commits wants squashing first. */
@@ -28,13 +23,13 @@ const MOST_CHANGES = 50;
 /** Shows a change that is worth 1.5 standard deviations about nine times in ten. */
 export const TRIALS_EACH = 10;
 
-interface Change {
+export interface Change {
   /** A candidate's id, or the start of a commit's. */
   id: string;
   statement: string;
 }
 
-interface Removal extends Change {
+export interface Removal extends Change {
   /** The winner without it; null if it cannot be removed, and `obstacle` says why. */
   commit: string | null;
   tree: string | null;
@@ -46,24 +41,6 @@ export interface AblationPlan {
   removals: Removal[];
   /** To be run, as any other; null when no change can be removed. */
   engine: Engine | null;
-}
-
-export interface AblationRow extends Change {
-  commit: string | null;
-  finding: 'carries' | 'harms' | 'not_shown' | 'no_effect' | 'untested' | 'not_removable' | 'not_measured';
-  /** On the primary: the winner minus the winner without this change. */
-  contribution: Gain | null;
-  trials: number;
-  detail: string | null;
-}
-
-export interface Ablation {
-  winner_id: string;
-  status: Conclusion['status'];
-  primary: Conclusion['primary'];
-  /** The ablation's own run. */
-  workspace: string | null;
-  changes: AblationRow[];
 }
 
 /** The hypotheses that the winner stacks; of a single branch, its commits. */
@@ -174,55 +151,4 @@ export async function startAblation(place: Place, { workspace: original, state }
     await writer.close();
     throw error;
   }
-}
-
-const opposite = (value: number | null) => (value === null ? null : 0 - value);
-
-function findingOf(state: State, { mean, low, high }: Gain): AblationRow['finding'] {
-  const { metrics } = state.settings;
-  if (!metrics.deterministic && (untestableReason(state) || low === null)) return 'untested';
-  const ends = [low ?? mean, high ?? mean].map((end) => signOf(metrics, metrics.primary) * end);
-  return ends.every((end) => end > 0) ? 'carries' : ends.every((end) => end < 0) ? 'harms' : 'not_shown';
-}
-
-function rowOf({ tree, obstacle, ...change }: Removal, state: State | undefined): AblationRow {
-  const blank = { ...change, contribution: null, trials: 0, detail: obstacle };
-  if (!state || !tree) return { ...blank, finding: 'not_removable' };
-  if (tree === state.base.tree)
-    return { ...blank, finding: 'no_effect', detail: 'Later changes have already undone it.' };
-  // By tree: a resumed ablation makes its commits anew, and of equal trees only the first is measured.
-  const candidate = [...state.candidates.values()].find(({ ref }) => ref?.tree === tree);
-  if (!candidate) return { ...blank, finding: 'not_measured' };
-  const { ref, rejection, verdict, results } = candidate;
-  const row = { ...blank, commit: ref?.commit ?? null, trials: results.race.length };
-  if (rejection && ['run_stopped', 'canceled'].includes(rejection.reason)) return { ...row, finding: 'not_measured' };
-  if (rejection)
-    return {
-      ...row,
-      finding: 'not_removable',
-      detail: `The code fails without it (${rejection.reason}). ${rejection.detail}`,
-    };
-  if (!verdict) return { ...row, finding: 'not_measured' };
-  // A removal that led the race was tested on fresh seeds, which are free of the race's luck.
-  const pairs = (candidate.id === state.finalist_id && state.outcome?.pairs) || 0;
-  const gain = (pairs > 0 && state.outcome?.gain[state.settings.metrics.primary]) || verdict.gain;
-  const contribution = { mean: 0 - gain.mean, low: opposite(gain.high), high: opposite(gain.low) };
-  return {
-    ...row,
-    trials: pairs || row.trials,
-    contribution,
-    finding: verdict.no_effect ? 'no_effect' : findingOf(state, contribution),
-  };
-}
-
-/** As the ablation's run stands now. `original` is the run that it ablates. */
-export function ablationOf({ winner_id, removals, engine }: AblationPlan, original: State): Ablation {
-  const state = engine?.state;
-  return {
-    winner_id,
-    status: !state || state.outcome ? 'finished' : state.pause ? 'paused' : 'running',
-    primary: primaryOf(original.settings.metrics),
-    workspace: engine?.workspace ?? null,
-    changes: removals.map((removal) => rowOf(removal, state)),
-  };
 }

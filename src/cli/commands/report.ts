@@ -74,7 +74,8 @@ export function addReportCommands(program: Command): void {
     .option('--resume', 'lift the pause, if the ablation is paused')
     .action(async (_, command: Command) => {
       const options = optionsOf<WatchOptions & { resume?: boolean }>(command);
-      const { ablationOf, startAblation } = await import('../../operations/ablate');
+      const { startAblation } = await import('../../operations/ablate');
+      const { ablationOf } = await import('../../operations/ablationFindings');
       const source = await openRun(options);
       const plan = await startAblation(options, source);
       const { engine } = plan;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { clip, counted, formatGain } from '../../core/format';
-import type { Ablation, AblationRow } from '../../operations/ablate';
+import type { Ablation, AblationRow } from '../../operations/ablationFindings';
 import type { Replay } from '../../operations/replay';
 import type { ExportedReport } from '../../operations/report';
 import type { RerunPlan } from '../../report/check';

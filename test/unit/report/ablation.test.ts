@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { ablationOf, TRIALS_EACH } from '../../../src/operations/ablate';
+import { TRIALS_EACH } from '../../../src/operations/ablate';
+import { ablationOf } from '../../../src/operations/ablationFindings';
 import { forecastOf } from '../../../src/views/forecast';
 import { search } from '../../support/worlds';
 
