@@ -1,13 +1,14 @@
 // Keeps text from a person, a job or a model from being taken for the editor's own markup.
+import { singleLine, visible } from '../system/visible';
 
 /** A notification turns `[text](command:…)` into a link, and has no way to escape one. */
 export function withoutLinks(text: string): string {
-  return text.replaceAll('](', '] (');
+  return visible(text).replaceAll('](', '] (');
 }
 
-/** For a picker or the status bar, where `$(name)` would become an icon. */
+/** For a picker, where `$(name)` would become an icon. */
 export function withoutIcons(text: string): string {
-  return text.replace(/\s+/g, ' ').replace(/\$\([\w~-]+\)/g, '\\$&');
+  return singleLine(text).replace(/\$\([\w~-]+\)/g, '\\$&');
 }
 
 export function present(...texts: (string | false | null | undefined)[]): string[] {

@@ -40,27 +40,7 @@ export function spansOf(text: Text): Span[] {
   return Array.isArray(text) ? text : [text];
 }
 
-/** Spells out the characters that could hide or reorder what a reader sees. */
-export function visible(text: string): string {
-  return text
-    .replaceAll('\r\n', '\n')
-    .replace(
-      /[^\P{Cc}\n\t]|[\p{Bidi_Control}\p{Zl}\p{Zp}]/gu,
-      (mark) => `\\u${mark.charCodeAt(0).toString(16).padStart(4, '0')}`,
-    )
-    .toWellFormed();
-}
-
-export function singleLine(text: string): string {
-  return visible(text).replace(/\s+/g, ' ');
-}
-
 /** The banner of a report whose inputs have changed. */
 export function staleBlocks(reasons: string[]): Block[] {
   return reasons.length > 0 ? [{ kind: 'callout', tone: 'warning', title: 'Stale', text: reasons.join(' ') }] : [];
-}
-
-/** An argv on one line, with quotes wherever an argument's bounds or characters could be mistaken. */
-export function commandText(argv: string[]): string {
-  return argv.map((part) => (/^[\w@%+=:,./{}[\]-]+$/.test(part) ? part : visible(JSON.stringify(part)))).join(' ');
 }

@@ -229,8 +229,13 @@ describe('reprise mcp', () => {
     assert.doesNotMatch(error, /planted/);
     config.executor.env.A_TOKEN = 'echo unseen';
     config.gate.checks = [['sh', '-c', 'echo unseen']];
-    await agent.call('start', asking('s', { config }));
-    assert.match((await reprise(lab.repo, 'intents', 'list')).stdout, /"sh","-c","echo unseen"/);
+    config.executor.env.HIDDEN = 'a\u202eb\u0085c';
+    await agent.call('start', { ...asking('s', { config }), reason: 'Plain\u{e0041}\u200b.' });
+    const { stdout } = await reprise(lab.repo, 'intents', 'list');
+    assert.match(stdout, /sh -c "echo unseen"/);
+    assert.ok(stdout.includes('Plain\\udb40\\udc41\\u200b.'), stdout);
+    const shown = await reprise(lab.repo, 'intents', 'show', /agent-\S+-start/.exec(stdout)[0]);
+    assert.ok(shown.stdout.includes('"a\\u202eb\\u0085c"'), shown.stdout);
   });
 
   it('goes on with the config of the run, and not with the nearest', async () => {

@@ -97,7 +97,7 @@ describe('an orphan', () => {
     const limits = { max_wall_ms: 0, max_idle_ms: 0, baseline_commit: base.commit };
     await executor.submit({
       submission_id: 'stray',
-      candidate_id: 'r9-x',
+      candidate_id: 'r9-x\x1b[2J',
       commit: base.commit,
       seed: 1,
       slot: 7,
@@ -112,6 +112,7 @@ describe('an orphan', () => {
       orphans.map(({ job_id, state }) => [job_id, state]),
       [['stray', 'running']],
     );
+    assert.match((await reprise(lab.repo, 'jobs', 'list')).stdout, /^stray +r9-x\[2J +running$/m);
     assert.equal((await reprise(lab.repo, 'jobs', 'reap', '--job', jobs[0].job_id)).code, 2);
     assert.equal((await reprise(lab.repo, 'jobs', 'reap', '--job', 'stray')).code, 0);
     assert.equal((await ledger()).orphans[0].state, 'ended');

@@ -3,7 +3,7 @@ import './style.css';
 import * as l10n from '@vscode/l10n';
 import { Fragment, type VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { commandText, visible } from '../../src/report/document';
+import { commandText, visible } from '../../src/system/visible';
 import type { RequestCard, StartDetails } from '../../src/views/contract';
 import { AnswerButton, Command } from '../actions';
 import { Marked, Scroller } from '../parts';

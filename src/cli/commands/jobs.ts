@@ -2,22 +2,22 @@ import type { Command } from 'commander';
 import { type Ledger, readLedger, reapJob } from '../../operations/jobs';
 import { envelope } from '../../views/view';
 import { openRun, optionsOf } from '../options';
-import { print } from '../output';
+import { oneLine, print } from '../output';
 import { table } from '../text/table';
 import { trialsText } from '../text/views';
 
 function ledgerText({ jobs, orphans, unreachable }: Ledger): string {
   const rows = orphans.map(({ job_id, candidate_id, state, queued }) => [
-    job_id,
-    candidate_id,
+    oneLine(job_id),
+    oneLine(candidate_id),
     queued ? 'queued' : state,
   ]);
-  const notes = jobs.flatMap((job) => job.notes.map((note) => [job.submission_id, note]));
+  const notes = jobs.flatMap((job) => job.notes.map((note) => [job.submission_id, oneLine(note)]));
   return [
     trialsText(jobs),
     ...(notes.length > 0 ? [`Notes:\n${table(notes)}`] : []),
     ...(rows.length > 0 ? [`Orphans, which only "reprise jobs reap" stops:\n${table(rows)}`] : []),
-    ...(unreachable ? [`The cluster could not be asked for orphans. ${unreachable}`] : []),
+    ...(unreachable ? [`The cluster could not be asked for orphans. ${oneLine(unreachable)}`] : []),
   ].join('\n\n');
 }
 

@@ -1,12 +1,14 @@
 // A request's card in a terminal.
+
+import { commandText, singleLine, visible } from '../../system/visible';
 import type { RequestCard, Requests } from '../../views/contract';
-import { indent, inert, oneLine, styled } from '../output';
+import { indent, styled } from '../output';
 
 function startRows({ start }: RequestCard): [string, string | null][] {
   if (!start) return [];
   return [
-    ['Runs', JSON.stringify(start.command)],
-    ...start.other_commands.map(({ key, command }): [string, string] => ['', `${JSON.stringify(command)} (${key})`]),
+    ['Runs', commandText(start.command)],
+    ...start.other_commands.map(({ key, command }): [string, string] => ['', `${commandText(command)} (${key})`]),
     ['Refs', start.refs.map(({ name, commit }) => `${name} at ${commit.slice(0, 10)}`).join(', ')],
     [
       'Mind',
@@ -34,8 +36,8 @@ export function cardText(card: RequestCard, withConfig = false): string {
     ['Agree', choices.length > 1 && `reprise intents approve ${id}`],
     ['Disagree', card.disagree],
   ];
-  const lines = rows.flatMap(([label, value]) => (value ? `  ${label.padEnd(9)} ${oneLine(value)}` : []));
-  const config = start && withConfig ? ['  Config', indent(inert(start.config).trimEnd(), '    ')] : [];
+  const lines = rows.flatMap(([label, value]) => (value ? `  ${label.padEnd(9)} ${singleLine(value).trim()}` : []));
+  const config = start && withConfig ? ['  Config', indent(visible(start.config).trimEnd(), '    ')] : [];
   return [styled('bold', `${id}: ${kind}, ${status}`), ...lines, ...config].join('\n');
 }
 

@@ -1,7 +1,9 @@
 // The agent tools, as the editor's language-model tools. The manifest lists them, so the table loads on first use.
+
 import * as vscode from 'vscode';
 import type { Host } from '../../agents/host';
 import type { Place } from '../../operations/workspace';
+import { visible } from '../../system/visible';
 import { openFolders, projects } from '../projects';
 import type { Session } from '../session';
 import { agentRole } from './role';
@@ -22,7 +24,7 @@ function toolNamed(name: string, session: Session, host: Host): vscode.LanguageM
       const tool = (await table()).toolsFor(agentRole()).find((other) => other.name === name);
       if (!tool || tool.readOnly) return undefined;
       // No line of JSON can end the block, so the agent's text stays text.
-      const message = new vscode.MarkdownString().appendCodeblock(JSON.stringify(input, null, 2), 'json');
+      const message = new vscode.MarkdownString().appendCodeblock(visible(JSON.stringify(input, null, 2)), 'json');
       return { confirmationMessages: { title: vscode.l10n.t('Let the agent call {0}?', name), message } };
     },
 

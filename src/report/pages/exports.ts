@@ -2,7 +2,7 @@
 import { stringify } from 'csv-stringify/sync';
 import { contractMetrics } from '../../core/evidence/comparison';
 import { clip } from '../../core/format';
-import { singleLine } from '../document';
+import { singleLine } from '../../system/visible';
 import type { RunModel } from '../run/model';
 import { resultsOf } from './results';
 

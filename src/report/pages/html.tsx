@@ -10,7 +10,8 @@ import { Scroller } from '../../../webview/parts';
 import { Confirmation } from '../../../webview/race/confirmation';
 import { FrontierPlot } from '../../../webview/race/frontier';
 import { RaceSection } from '../../../webview/race/table';
-import { type Block, type Document, type Figure, spansOf, type Table, type Text, visible } from '../document';
+import { visible } from '../../system/visible';
+import { type Block, type Document, type Figure, spansOf, type Table, type Text } from '../document';
 import './style.css';
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";

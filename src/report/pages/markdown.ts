@@ -1,5 +1,7 @@
 // A document as GitHub-flavoured Markdown.
-import { type Block, type Document, type Span, singleLine, spansOf, type Text, visible } from '../document';
+
+import { singleLine, visible } from '../../system/visible';
+import { type Block, type Document, type Span, spansOf, type Text } from '../document';
 
 const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 

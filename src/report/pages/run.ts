@@ -5,8 +5,9 @@ import { caveats, verdictSentence } from '../../../webview/wording/run';
 import { contractMetrics } from '../../core/evidence/comparison';
 import { BASELINE } from '../../core/facts';
 import { clip, counted, formatBytes, formatDuration, formatGain, formatHours, formatValue } from '../../core/format';
+import { commandText } from '../../system/visible';
 import { frontierOf, raceOf, trendOf } from '../../views/race';
-import { type Block, commandText, type Document, staleBlocks, type Table, type Text } from '../document';
+import { type Block, type Document, staleBlocks, type Table, type Text } from '../document';
 import type { RunModel } from '../run/model';
 import { resultsOf } from './results';
 

@@ -1,10 +1,12 @@
 // The parts of the extension that need no editor.
+
 import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { logText } from '../../../src/extension/commands/logText';
 import { wordsOf } from '../../../src/extension/setUp/words';
+import { withoutIcons, withoutLinks } from '../../../src/extension/text';
 import { isFold, Outline } from '../../../src/extension/tree/outline';
 import { redactor } from '../../../src/system/secrets';
 import { scratch } from '../../support/repository';
@@ -23,6 +25,13 @@ describe('a command typed in the editor', () => {
     }
     assert.throws(() => wordsOf('a $DATA', {}), /DATA is not set/);
     assert.throws(() => wordsOf('a $HF_TOKEN', { HF_TOKEN: 'made-up' }), /would go into the config/);
+  });
+});
+
+describe("an agent's text in a picker or a notification", () => {
+  it('has no markup, and nothing hidden', () => {
+    assert.equal(withoutIcons('$(check)\n\u202e\u{e0041}'), '\\$(check) \\u202e\\udb40\\udc41');
+    assert.equal(withoutLinks('[a](command:b)\u200b'), '[a] (command:b)\\u200b');
   });
 });
 

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { homedir } from 'node:os';
 import fc from 'fast-check';
 import { compareDiffs, createBundle } from '../../../src/report/commits';
-import { commandText } from '../../../src/report/document';
 import { markdownOf } from '../../../src/report/pages/markdown';
 import { redactAll, redactionFor } from '../../../src/report/redaction';
 import { canonical, seal, sealProblems } from '../../../src/report/seal';
+import { commandText } from '../../../src/system/visible';
 import { commitFiles, createRepository, gitIn } from '../../support/repository';
 
 describe('a seal', () => {
