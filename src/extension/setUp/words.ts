@@ -5,6 +5,14 @@ import { parse } from 'shell-quote';
 import { messageOf, UsageError } from '../../system/errors';
 import { isSecretName } from '../../system/secrets';
 
+// On Windows a backslash parts a path.
+const ESCAPE = process.platform === 'win32' ? '^' : '\\';
+const QUOTED = new RegExp(`\\${ESCAPE}.|'[^']*'|"(?:\\${ESCAPE}.|[^"\\${ESCAPE}])*"`, 'gs');
+
+function needsShell(special: string): UsageError {
+  return new UsageError(l10n.t('No shell runs the command. Quote {0}, or put the command in a script.', special));
+}
+
 export function wordsOf(command: string, env = process.env): string[] {
   const valueOfVariable = (name: string): string => {
     if (name === '') return '$';
@@ -13,11 +21,13 @@ export function wordsOf(command: string, env = process.env): string[] {
     if (value === undefined) throw new UsageError(l10n.t('{0} is not set in the editor.', name));
     return value;
   };
-  // On Windows a backslash parts a path.
-  return parse(command, valueOfVariable, { escape: process.platform === 'win32' ? '^' : '\\' }).map((word) => {
+  // The parser drops a quote that is never closed, and takes a backtick for a letter.
+  const special = /['"`]/.exec(command.replace(QUOTED, ''))?.[0];
+  if (special === '`') throw needsShell(special);
+  if (special) throw new UsageError(l10n.t('The quote {0} is not closed.', special));
+  return parse(command, valueOfVariable, { escape: ESCAPE }).map((word) => {
     if (typeof word === 'string') return word.replace(/^~(?=[\\/])/, homedir);
-    const special = 'comment' in word ? '#' : word.op === 'glob' ? word.pattern : word.op;
-    throw new UsageError(l10n.t('No shell runs the command. Quote {0}, or put the command in a script.', special));
+    throw needsShell('comment' in word ? '#' : word.op === 'glob' ? word.pattern : word.op);
   });
 }
 

@@ -19,8 +19,13 @@ describe('a command typed in the editor', () => {
     assert.deepEqual(wordsOf(typed, { DATA: '/d' }), [...words, '{seed}']);
   });
 
+  it('is refused with a quote that is not closed', () => {
+    for (const typed of ['a --name "b c', "a it's b"]) assert.throws(() => wordsOf(typed, {}), /not closed/, typed);
+    assert.deepEqual(wordsOf(`a "it's" '"\`'`, {}), ['a', "it's", '"`']);
+  });
+
   it('is refused where it would need a shell, or put a secret in the config', () => {
-    for (const typed of ['a | tee log', 'cd x && a', 'a > log', 'a data/*.csv']) {
+    for (const typed of ['a | tee log', 'cd x && a', 'a > log', 'a data/*.csv', 'a `pwd`/x']) {
       assert.throws(() => wordsOf(typed, {}), /No shell runs/, typed);
     }
     assert.throws(() => wordsOf('a $DATA', {}), /DATA is not set/);
