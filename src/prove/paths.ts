@@ -13,7 +13,8 @@ const LIKELY_DIRECTORY = /^(.*\/)?(specs?|testing|e2e)\//i;
 const TEST_HELPER =
   /(^|[/._-])(test(s|ing)?|spec|jest|vitest|mocha)[._-]?(utils?|helpers?|setup|support|fixtures?)[/.]|(^|\/)(run|setup)[._-]?(tests|jest|vitest|mocha)\./i;
 // Not test.py, which in research code is the script that scores a model.
-const TEST_NAME = /^(test_.*|.*_test|tests)\.py$|^(test|test-.*|.*[._-]test|.*\.spec)\.[cm]?[jt]sx?$|\.snap$/i;
+const TEST_NAME =
+  /^(test_.*|.*_test|tests)\.(py|go|rs|rb|c|cc|cpp|cu|sh|r|jl|lua)$|^(test|test-.*|.*[._-]test|.*\.spec)\.[cm]?[jt]sx?$|\.snap$/i;
 const TEST_CONFIG =
   /^(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|\.mocharc(\.\w+)?|(jest|vitest)\.([\w-]+\.)*(config|setup|workspace|projects)\..+|(site|user)customize\.py)$/i;
 

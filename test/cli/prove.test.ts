@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import {
   existsSync,
   mkdirSync,
@@ -116,6 +117,7 @@ describe('reprise prove', () => {
       const touched = {
         'conftest.py': '',
         'lib/testing_utils.py': '',
+        'lib/stats_test.go': '',
         [TEST]: '',
         'tests/test_old.py': null,
         'package.json': '{}',
@@ -169,6 +171,30 @@ describe('reprise prove', () => {
     writeFileSync(patch, `\uFEFF${gitIn(repo, 'diff', 'main...fix', '--', TEST).replaceAll('\n', '\r\n')}`);
     await ok(repo, 'start');
     assert.equal((await ok(repo, 'set-test', '--patch', patch, '--', ...SUITE)).test.sha256, data.test.sha256);
+  });
+
+  it('takes no patch from stdin that it could not keep byte for byte', () => {
+    const { repo } = createBug('unittest');
+    const args = [installed('dist', 'cli.js'), 'prove', 'set-test', '--patch', '-', '--', ...SUITE];
+    const input = Buffer.from('--- /dev/null\n+++ b/test_a.py\n@@ -0,0 +1 @@\n+# caf\xe9\n', 'latin1');
+    const { status, stderr } = spawnSync(process.execPath, args, { cwd: repo, input, encoding: 'utf8' });
+    assert.equal(status, 2);
+    assert.match(stderr, /The patch is not UTF-8/);
+  });
+
+  it('follows unittest in a script that loads its tests by their paths', async () => {
+    const script = `import glob, importlib.util, sys, unittest
+suite = unittest.TestSuite()
+for path in sorted(glob.glob("tests/test_*.py")):
+    spec = importlib.util.spec_from_file_location(path[6:-3], path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    suite.addTests(unittest.defaultTestLoader.loadTestsFromModule(module))
+sys.exit(not unittest.TextTestRunner().run(suite).wasSuccessful())
+`;
+    const { repo } = createBug('unittest', { 'run_tests.py': script });
+    const { data } = await oneGo(repo, 'fix', ['python3', 'run_tests.py']);
+    assert.deepEqual([data.verdict, data.red.tests.length], ['proved', 1]);
   });
 
   it('says so when it sees only an exit code', async () => {

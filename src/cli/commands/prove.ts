@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { readFile, stat } from 'node:fs/promises';
-import { text } from 'node:stream/consumers';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { type Command, Option } from 'commander';
 import * as z from 'zod';
 import { describeIssues } from '../../engine/intentFiles';
@@ -28,14 +28,19 @@ function optionFor(field: string, schema: z.ZodType): Option {
 }
 
 async function readPatch(file: string): Promise<string> {
-  if (file === '-') return text(process.stdin);
-  const stats = await ifExists(stat(file));
-  if (!stats || stats.isDirectory()) throw new UsageError(`There is no patch file ${file}.`);
-  if (stats.size > MAX_PATCH_BYTES)
-    throw new UsageError(`${file} is over the limit of ${MAX_PATCH_BYTES / 2 ** 20} MiB.`);
-  const bytes = await readFile(file);
+  const name = file === '-' ? 'The patch' : file;
+  if (file !== '-' && (await ifExists(stat(file)))?.isDirectory() !== false)
+    throw new UsageError(`There is no patch file ${file}.`);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of file === '-' ? process.stdin : createReadStream(file)) {
+    size += chunk.length;
+    if (size > MAX_PATCH_BYTES) throw new UsageError(`${name} is over the limit of ${MAX_PATCH_BYTES / 2 ** 20} MiB.`);
+    chunks.push(chunk);
+  }
+  const bytes = Buffer.concat(chunks);
   if (!isUtf8(bytes))
-    throw new UsageError(`${file} is not UTF-8. Save it as that, or commit the change and name its ref.`);
+    throw new UsageError(`${name} is not UTF-8. Save it as that, or commit the change and name its ref.`);
   return new TextDecoder().decode(bytes);
 }
 

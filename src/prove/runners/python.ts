@@ -140,8 +140,8 @@ def listen(result, report):
         elif type(test).__name__ == "_ErrorHolder":
             report.test("", name, *outcome[:1], "setup", *outcome[2:])
         else:
-            prefix = module.__name__ + "."
-            report.test(getattr(module, "__file__", ""), name[len(prefix) :] if name.startswith(prefix) else name, *outcome)
+            prefix = type(test).__module__ + "."
+            report.test(getattr(module, "__file__", None) or "", name[len(prefix) :] if name.startswith(prefix) else name, *outcome)
 
     def keep(test, *outcome):
         test = getattr(test, "test_case", test)
