@@ -15,6 +15,16 @@ import { type Content, REPORT_FORMAT, Seal, type Sealed } from './seal';
 
 const REPORT_FILE = 'report.json';
 const SUMS_FILE = 'report.sha256';
+/** Every file that a report of any kind may have. */
+export const REPORT_FILES = [
+  REPORT_FILE,
+  SUMS_FILE,
+  BUNDLE_FILE,
+  'report.md',
+  'report.html',
+  'trials.csv',
+  'results.tex',
+];
 const MAX_REPORT_BYTES = 400 * 1024 * 1024;
 
 /** By file name. */
@@ -78,19 +88,23 @@ export async function writeReport(
   if ((await ifExists(stat(directory)))?.isFile()) throw new UsageError(`${directory} is a file, not a directory.`);
   const files = { [REPORT_FILE]: `${jsonText(report)}\n`, ...renderings, ...(bundle && { [BUNDLE_FILE]: bundle }) };
   const earlier = await sumsIn(directory);
-  for (const name of Object.keys(files).filter((name) => !earlier?.has(name))) {
+  const replaced = earlier?.has(REPORT_FILE)
+    ? REPORT_FILES.filter((name) => name === SUMS_FILE || earlier.has(name))
+    : [];
+  const names = [...Object.keys(files), SUMS_FILE];
+  for (const name of names.filter((name) => !replaced.includes(name))) {
     if (await ifExists(stat(join(directory, name)))) {
       throw new UsageError(
-        `${join(directory, name)} exists, and is not part of a report. Give --out another directory.`,
+        `${join(directory, name)} exists, and is not part of a report. Write the report to another directory.`,
       );
     }
   }
+  for (const name of replaced.filter((name) => !names.includes(name))) await rm(join(directory, name), { force: true });
   // The list goes first, so that whatever an interruption leaves is known to be a report's.
   const sums = Object.entries(files).map(([name, content]) => `${sha256(content)}  ${name}\n`);
-  if (!bundle && earlier?.has(BUNDLE_FILE)) await rm(join(directory, BUNDLE_FILE), { force: true });
   await writeAtomic(join(directory, SUMS_FILE), sums.join(''));
   await Promise.all(Object.entries(files).map(([name, content]) => writeAtomic(join(directory, name), content)));
-  return { directory, files: [...Object.keys(files), SUMS_FILE], sha256: report.sha256, stale: report.stale };
+  return { directory, files: names, sha256: report.sha256, stale: report.stale };
 }
 
 /** Refuses a report that does not have this shape, naming where. */

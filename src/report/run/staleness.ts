@@ -1,19 +1,19 @@
 // How a repository has moved on from what a run measured.
 
+import { posix } from 'node:path';
 import type { Config } from '../../config/config';
 import type { State } from '../../core/state';
 import { configDigest, configNameOf } from '../../engine/basis';
 import { fields, git, unlessGitFails } from '../../git/git';
 import { pathInRepository } from '../../git/paths';
 import { resolveRevisions } from '../../git/repository';
-
-const REPORT_FILE = /(^|\/)(report\.(json|md|html|bundle|sha256)|trials\.csv|results\.tex)$/;
+import { REPORT_FILES } from '../files';
 
 /** To commit the report, or the config that the run already had, changes no code. */
 async function hasOtherCode(repo: string, config: Config | undefined, before: string, now: string): Promise<boolean> {
   const changed = await unlessGitFails(git(repo, ['diff-tree', '-r', '-z', '--name-only', before, now]));
   const configPath = config && (await pathInRepository(repo, config.file));
-  const isCode = (path: string) => !REPORT_FILE.test(path) && path !== configPath;
+  const isCode = (path: string) => !REPORT_FILES.includes(posix.basename(path)) && path !== configPath;
   return changed === undefined || fields(changed).some(isCode);
 }
 

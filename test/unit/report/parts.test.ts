@@ -1,12 +1,15 @@
 import assert from 'node:assert/strict';
+import { readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
+import { join } from 'node:path';
 import fc from 'fast-check';
 import { compareDiffs, createBundle } from '../../../src/report/commits';
+import { writeReport } from '../../../src/report/files';
 import { markdownOf } from '../../../src/report/pages/markdown';
 import { redactAll, redactionFor } from '../../../src/report/redaction';
 import { canonical, seal, sealProblems } from '../../../src/report/seal';
 import { commandText } from '../../../src/system/visible';
-import { commitFiles, createRepository, gitIn } from '../../support/repository';
+import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../../support/repository';
 
 describe('a seal', () => {
   it('is over canonical JSON', () => {
@@ -63,6 +66,25 @@ describe("a report's redaction", () => {
   it('replaces whole paths only', () => {
     assert.equal(text(`/srv/lab (2)/a ${homedir()}/.venv /srv/lab (2)x`), '[repo]/a [home]/.venv /srv/lab (2)x');
     assert.equal(text('/home/ada/data C:\\Users\\ada\\x src/home/page.py'), '[home]/data [home]\\x src/home/page.py');
+  });
+});
+
+describe("a report's directory", () => {
+  const write = (directory, files) => writeReport(directory, seal({ kind: 'run', stale: [] }), files, null);
+
+  it("keeps a person's own list of checksums", async () => {
+    const [directory, own] = [scratch(), `${'a'.repeat(64)}  report.pdf\n`];
+    writeFiles(directory, { 'report.sha256': own });
+    await assert.rejects(write(directory, {}), /report\.sha256 exists, and is not part of a report/);
+    assert.equal(readFileSync(join(directory, 'report.sha256'), 'utf8'), own);
+  });
+
+  it('keeps no file of the report that was replaced, and every other', async () => {
+    const directory = scratch();
+    writeFiles(directory, { 'notes.txt': '' });
+    await write(directory, { 'report.md': 'a run', 'results.tex': 'its table' });
+    await write(directory, { 'report.md': 'a proof' });
+    assert.deepEqual(readdirSync(directory).sort(), ['notes.txt', 'report.json', 'report.md', 'report.sha256']);
   });
 });
 
