@@ -19,6 +19,8 @@ export interface Remembered {
   pid: number;
   /** It runs as a person approved it, at an agent's request. */
   isPinned?: boolean;
+  /** The folder's newest run at the time, which is another if the person went back to an older one. */
+  newest?: string;
 }
 
 export class Engines {
@@ -45,7 +47,7 @@ export class Engines {
   }
 
   /** Sees to it that the folder's run is carried out: here, unless another process already does it. */
-  async start(request: StartRequest): Promise<void> {
+  async start(request: StartRequest, newest: string | undefined): Promise<void> {
     const { cwd } = request;
     const current = this.ticking.get(cwd);
     if (current) {
@@ -72,7 +74,7 @@ export class Engines {
     engine.onChange(announce);
     announce();
     this.ticking.set(cwd, { engine, release, ended: this.tick(cwd, engine, release.signal) });
-    await this.remember(cwd, { cwd, workspace: engine.workspace, pid: process.pid, isPinned: engine.isPinned });
+    await this.remember(cwd, { cwd, workspace: engine.workspace, pid: process.pid, isPinned: engine.isPinned, newest });
   }
 
   /** After a reload, the extension host from before may hold the workspace for a while yet. False if this one stops first. */

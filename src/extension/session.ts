@@ -120,7 +120,7 @@ export class Session implements vscode.Disposable {
 
   launch(request: StartRequest): Promise<void> {
     return this.inTurn(async () => {
-      await this.engines.start(request);
+      await this.engines.start(request, await this.find(request.cwd));
       await this.show(request.cwd);
     });
   }
@@ -156,7 +156,7 @@ export class Session implements vscode.Disposable {
   private async startIn(cwd: string): Promise<void> {
     const workspace = await this.find(cwd);
     const fresh = workspace !== undefined && (await isFinished(workspace));
-    await this.engines.start({ ...this.place(cwd), fresh });
+    await this.engines.start({ ...this.place(cwd), fresh }, workspace);
     await this.show(cwd);
   }
 
@@ -165,8 +165,11 @@ export class Session implements vscode.Disposable {
     await this.inTurn(async () => {
       if (this.engines.of(entry.cwd)) return;
       await this.engines.forget(entry.cwd);
+      const newest = await this.find(entry.cwd);
       // A run that was started meanwhile has taken its place.
-      if ((await this.find(entry.cwd)) === entry.workspace) await this.carryOn(entry);
+      if (!newest || (newest !== entry.workspace && newest !== entry.newest)) return;
+      await this.carryOn(entry);
+      if (newest !== entry.workspace && this.run?.source.workspace === newest) await this.show(entry.cwd);
     });
   }
 
@@ -177,7 +180,7 @@ export class Session implements vscode.Disposable {
     // A reload is no approval of what an agent has edited since its start was approved.
     const state = isPinned && (await openReader(workspace)).state;
     if (state) await (await import('../operations/requests')).checkBasis(place, workspace, state);
-    await this.engines.start({ ...place, workspace, approved: isPinned ? {} : undefined });
+    await this.engines.start({ ...place, workspace, approved: isPinned ? {} : undefined }, await this.find(cwd));
     if (this.run?.source.workspace === workspace) await this.show(cwd, workspace);
   }
 

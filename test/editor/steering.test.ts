@@ -17,6 +17,9 @@ story("steering a run in a person's own folder", { askForTrust: true }, (stage) 
   let release: () => void;
   const state = async () => (await openReader(workspace)).state;
   const holds = (look) => until(async () => assert.ok(look(await state())));
+  const cli = resolve(__dirname, '..', '..', 'dist', 'cli.js');
+  const runInTerminal = () =>
+    assert.rejects(promisify(execFile)(process.execPath, [cli, 'run', '--new'], { cwd: project }), { code: 3 });
 
   before(async () => {
     project = createProject({
@@ -210,8 +213,7 @@ story("steering a run in a person's own folder", { askForTrust: true }, (stage) 
   it("follows a terminal's run, and keeps a request until that run is resumed", async () => {
     const { ui } = stage;
     commitFiles(project, { 'model.mjs': `throw new Error(${JSON.stringify(MARKUP)}); export const quality = 0;` });
-    const cli = resolve(__dirname, '..', '..', 'dist', 'cli.js');
-    await assert.rejects(promisify(execFile)(process.execPath, [cli, 'run', '--new'], { cwd: project }), { code: 3 });
+    await runInTerminal();
     workspace = join(project, '.reprise', 'runs', '2');
     await ui.sidebar.getByText(/run 2: Paused/).waitFor();
     await ui.command('Reprise: Grant Budget');
@@ -240,5 +242,27 @@ story("steering a run in a person's own folder", { askForTrust: true }, (stage) 
       .getByText(/, run 1$/)
       .click();
     await ui.status.getByText('Confirmed').waitFor();
+  });
+
+  it('goes on after a reload with an older run that the person went back to', async () => {
+    const { ui } = stage;
+    await runInTerminal();
+    await ui.sidebar.getByText(/run 3: Paused/).waitFor();
+    await ui.reload();
+    await until(async () => assert.equal(await lockHolder(workspace), undefined));
+    await ui.sidebar.getByText(/: Paused/).waitFor();
+    await ui.command('Reprise: Switch Run');
+    await ui.page
+      .locator('.quick-input-list')
+      .getByText(/, run 2$/)
+      .click();
+    await ui.sidebar.getByText(/run 2: Paused/).waitFor();
+    await ui.command('Reprise: Resume');
+    await until(async () => assert.ok(await lockHolder(workspace)));
+    await ui.status.getByText('Paused').waitFor();
+    const before = await lockHolder(workspace);
+    await ui.reload();
+    await until(async () => assert.notEqual((await lockHolder(workspace)).pid, before.pid));
+    await ui.sidebar.getByText(/run 2: Paused/).waitFor();
   });
 });
