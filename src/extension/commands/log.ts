@@ -11,7 +11,7 @@ import { watchDirectory } from '../../store/watch';
 import { inspect } from '../../supervisor/directory';
 import { coalesce } from '../../system/coalesce';
 import { UsageError } from '../../system/errors';
-import { declareSecret, isSecretName, redactor } from '../../system/secrets';
+import { isSecretName } from '../../system/secrets';
 import type { TrialRow } from '../../views/contract';
 import { ledgerOf } from '../../views/ledger';
 import { ON_CANDIDATE } from '../applies';
@@ -19,7 +19,7 @@ import { pick, pickIfSeveral } from '../ask';
 import type { ShownRun } from '../shownRun';
 import { present } from '../text';
 import { whichCandidate } from './candidates';
-import { logText } from './logText';
+import { logsOf, logText } from './logText';
 
 const SCHEME = 'reprise-log';
 const REDRAW_GAP_MS = 300;
@@ -43,9 +43,10 @@ export async function showLog(run: ShownRun, named: unknown): Promise<void> {
     detail: trial.message ?? '',
   }));
   const submission = await pickIfSeveral(vscode.l10n.t('Which trial of {0}?', subjectName(id)), choices);
+  const logs = logsOf(workspace, run.state.settings, submission).map(({ key, path }) => ({ value: path, label: key }));
+  const log = await pickIfSeveral(vscode.l10n.t('The output of which command?'), logs);
   await agreeIfUnmasked(run);
-  const { logOf } = await import('../../executors/live');
-  const address: Address = { log: logOf(workspace, run.state.settings, submission), place: run.place };
+  const address: Address = { log, place: run.place };
   const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${submission}.log`, query: JSON.stringify(address) });
   revealEnd(await vscode.window.showTextDocument(uri));
 }
@@ -97,11 +98,8 @@ export class Logs implements vscode.TextDocumentContentProvider, vscode.Disposab
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
     const { log, place }: Address = JSON.parse(uri.query);
     // Without its config, nobody knows what is to be masked.
-    const { secretEnv, implementer, model } = await requireConfig(place);
-    const keys = (await this.host.secrets?.()) ?? {};
-    Object.keys(keys).forEach(declareSecret);
-    const redact = redactor(process.env, keys, secretEnv, implementer?.env ?? {}, model?.env ?? {});
-
+    const config = await requireConfig(place);
+    const redact = (await import('../../agents/create')).configRedactor(config, await this.host.secrets?.());
     const status = await inspect(dirname(log));
     const isGrowing = status === 'running' || status === 'absent';
     if (isGrowing) this.watch(uri, log);

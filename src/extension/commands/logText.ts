@@ -1,10 +1,22 @@
+import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import * as l10n from '@vscode/l10n';
+import type { Settings } from '../../core/settings';
 import { withoutTerminalCodes } from '../../executors/metrics/lines';
+import { Submission } from '../../executors/submission';
+import { filesOf } from '../../supervisor/directory';
 import { ifExists } from '../../system/errors';
 import type { Redact } from '../../system/secrets';
 
 const MOST_BYTES = 512 * 1024;
+
+/** A trial's own log, also before it has begun, and that of its evaluation once there is one. */
+export function logsOf(workspace: string, settings: Settings, submissionId: string): { key: string; path: string }[] {
+  const { command, evaluation } = new Submission(workspace, settings, submissionId);
+  return [command, evaluation]
+    .map(({ name, directory }) => ({ key: `executor.${name}`, path: filesOf(directory).log }))
+    .filter(({ path }, at) => at === 0 || existsSync(path));
+}
 
 /** The end of a log as a terminal would have left it. Half a line is left out, since it may be half a secret. */
 export async function logText(path: string, isGrowing: boolean, redact: Redact): Promise<string> {

@@ -4,12 +4,12 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { logText } from '../../../src/extension/commands/logText';
+import { logsOf, logText } from '../../../src/extension/commands/logText';
 import { wordsOf } from '../../../src/extension/setUp/words';
 import { withoutIcons, withoutLinks } from '../../../src/extension/text';
 import { isFold, Outline } from '../../../src/extension/tree/outline';
 import { redactor } from '../../../src/system/secrets';
-import { scratch } from '../../support/repository';
+import { scratch, writeFiles } from '../../support/repository';
 import { Simulation } from '../../support/simulation';
 
 describe('a command typed in the editor', () => {
@@ -51,6 +51,16 @@ describe('a log in the editor', () => {
     const text = '\r10%\r\x1b[32m100%\x1b[0m\r\nmade-up\x1b[0m-key\nmade-up-k';
     assert.equal(await shown(text, true), '100%\n[redacted]\n');
     assert.equal(await shown('no line end', false), 'no line end');
+  });
+
+  it("may be that of a trial's evaluation, which is where a score goes wrong", () => {
+    const workspace = scratch();
+    const { settings } = new Simulation({ trial: () => ({ metrics: { acc: 1 } }) }, {}).run().state;
+    const paths = () => logsOf(workspace, settings, 'a').map(({ path }) => path);
+    const [own, evaluation] = ['log', 'evaluate/log'].map((name) => join(workspace, 'jobs', 'a', name));
+    assert.deepEqual(paths(), [own]);
+    writeFiles(workspace, { 'jobs/a/evaluate/log': '' });
+    assert.deepEqual(paths(), [own, evaluation]);
   });
 
   it('keeps whole lines of the end of a long one', async () => {
