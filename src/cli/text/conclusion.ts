@@ -96,7 +96,7 @@ function caveatLines({ caveats, baseline, primary, verdict }: Conclusion): strin
       `A collapse on up to ${Math.round(100 * unseen_collapse_rate)}% of seeds could have gone unseen in so few trials.`,
     verdict &&
       earlier_finalists > 0 &&
-      `${counted(earlier_finalists, 'earlier run')} tested a finalist against this commit; each such test is another ${100 * caveats.alpha}% chance for luck.`,
+      `${counted(earlier_finalists, 'earlier run')} tested a finalist against this commit; each such test is another ${formatValue(100 * caveats.alpha)}% chance for luck.`,
     screened_out > 0 &&
       `The proxy dropped ${counted(screened_out, 'candidate')} without a full trial; a better one could be among those dropped.`,
     baseline?.failed_trials &&
