@@ -19,6 +19,18 @@ export function programOf(argv: string[]): string {
   return argv[programIndex(argv)] ?? '';
 }
 
+/** Windows has no `env` program, so there its assignments join the environment. */
+export function withEnvApplied<Spec extends { argv: string[]; env: NodeJS.ProcessEnv }>(spec: Spec): Spec {
+  const at = process.platform === 'win32' ? programIndex(spec.argv) : 0;
+  const assigned = spec.argv.slice(1, at).map((word) => ASSIGNMENT.exec(word)?.slice(1) ?? []);
+  return { ...spec, argv: spec.argv.slice(at), env: { ...spec.env, ...Object.fromEntries(assigned) } };
+}
+
+/** A script for `python -c` as one line. On Windows `python` may be a batch file, which passes on no line break. */
+export function inOneLine(script: string): string {
+  return `exec(bytes.fromhex('${Buffer.from(script).toString('hex')}'))`;
+}
+
 export function isPython(program: string): boolean {
   return /^(python|pypy)[\d.]*(\.exe)?$/i.test(basename(program));
 }

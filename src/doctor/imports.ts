@@ -2,7 +2,7 @@
 import { posix } from 'node:path';
 import type { Rehearsals } from '../setup/rehearsal';
 import { type Check, fault, ok, type Patient, warning } from './check';
-import { isolatingOptions, isPython, moduleOf, programIndex, programOf, scriptOf } from './command';
+import { inOneLine, isolatingOptions, isPython, moduleOf, programIndex, programOf, scriptOf } from './command';
 import { importsOf } from './sources';
 
 const LONGEST_MS = 60_000;
@@ -48,7 +48,7 @@ export async function checkImports(patient: Patient, rehearsals: Rehearsals): Pr
   );
 
   const python = [...command.slice(0, programIndex(command) + 1), ...isolatingOptions(command)];
-  const probe = [...python, '-c', FIND, folder, own.join(' '), ...new Set(names.filter(Boolean))];
+  const probe = [...python, '-c', inOneLine(FIND), folder, own.join(' '), ...new Set(names.filter(Boolean))];
   const { result } = await rehearsals.run({ command: probe, cwd, env, pass_env, link: runner.link }, {}, LONGEST_MS);
   const report = result.log_tail.split(MARK)[1]?.split('\n')[0];
   if (result.status !== 'succeeded' || !report) {

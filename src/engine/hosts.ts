@@ -7,7 +7,7 @@ import * as z from 'zod';
 import type { Config } from '../config/config';
 import { formatBytes } from '../core/format';
 import type { State } from '../core/state';
-import { isPython, programIndex, programOf } from '../doctor/command';
+import { inOneLine, isPython, programIndex, programOf, withEnvApplied } from '../doctor/command';
 import { inheritedEnv } from '../executors/launch';
 import { hostsPath } from '../store/format';
 import { ifExists, UsageError } from '../system/errors';
@@ -56,8 +56,9 @@ export async function readHosts(workspace: string): Promise<Host[]> {
 
 async function hostHere(repo: string, { executor }: State['settings']): Promise<Host> {
   const { execa } = await import('execa');
-  const env = { ...inheritedEnv(executor), ...executor.env };
-  const linesOf = async ([program = '', ...args]: string[]) => {
+  const linesOf = async (written: string[]) => {
+    const { argv, env } = withEnvApplied({ argv: written, env: { ...inheritedEnv(executor), ...executor.env } });
+    const [program = '', ...args] = argv;
     const cwd = resolve(repo, executor.cwd);
     const options = { cwd, env, extendEnv: false, stdin: 'ignore', timeout: LONGEST_MS, reject: false } as const;
     const { failed, stdout } = await execa(program, args, options);
@@ -67,7 +68,7 @@ async function hostHere(repo: string, { executor }: State['settings']): Promise<
   const python = command.slice(0, programIndex(command) + 1);
   const [gpus, printed] = await Promise.all([
     kind === 'local' ? linesOf(['nvidia-smi', '--query-gpu=name,driver_version', '--format=csv,noheader']) : [],
-    kind === 'local' && isPython(programOf(command)) ? linesOf([...python, '-c', PACKAGES]) : [],
+    kind === 'local' && isPython(programOf(command)) ? linesOf([...python, '-c', inOneLine(PACKAGES)]) : [],
   ]);
   const packages = printed.flatMap((line) => (line.startsWith(MARK) ? line.slice(MARK.length) : []));
   return { machine: machineHere(), gpus, packages };

@@ -37,6 +37,8 @@ export async function launchOf(launch: Launch): Promise<Pick<ProcessSpec, 'argv'
     ...inheritedEnv(executor),
     // Otherwise Python's output would reach the log late, and out of order with its errors.
     PYTHONUNBUFFERED: '1',
+    // Logs are read as UTF-8. On Windows, Python writes to a pipe in a code page, and dies on what that lacks.
+    PYTHONIOENCODING: 'utf-8',
     ...executor.env,
     ...launch.secretEnv,
   };

@@ -8,7 +8,7 @@ import { type JobOutput, measure } from './metrics/measure';
 import { readLogEnd, tailsOf } from './metrics/tail';
 
 const OUT_OF_MEMORY =
-  /out of memory|OutOfMemoryError|\bMemoryError\b|ArrayMemoryError|can(?:no|')t allocate memory|std::bad_alloc|_STATUS_ALLOC_FAILED|OOM when allocating|Array buffer allocation failed|killed by signal: Killed|signal SIGKILL|Signal 9 \(SIGKILL\)/i;
+  /out of memory|not enough memory|paging file is too small|OutOfMemoryError|\bMemoryError\b|ArrayMemoryError|can(?:no|')t allocate memory|std::bad_alloc|_STATUS_ALLOC_FAILED|OOM when allocating|Array buffer allocation failed|killed by signal: Killed|signal SIGKILL|Signal 9 \(SIGKILL\)/i;
 // A launcher prints a long trace of its own after the error. An earlier mention was probably survived.
 const OUT_OF_MEMORY_WITHIN_LINES = 200;
 // What a shell exits with when SIGKILL ended its command.

@@ -1,6 +1,7 @@
 // Has Python compile source that it is handed, without running or importing any of it.
 import { resolve } from 'node:path';
 import type { ExecutorSettings } from '../core/executorSettings';
+import { inOneLine } from '../doctor/command';
 import { batched } from '../system/batched';
 import { withoutSecrets } from '../system/secrets';
 
@@ -52,10 +53,10 @@ async function compile(sources: Buffer[], repo: string, executor: ExecutorSettin
   // A relative path, as to a virtual environment, is the user's own file and never the candidate's.
   const named = executor.command.find((argument) => INTERPRETER.test(argument));
   const own = named && /[\\/]/.test(named) ? resolve(repo, executor.cwd, named) : named;
-  for (const interpreter of new Set([own ?? 'python3', 'python3'])) {
+  for (const interpreter of new Set([own ?? 'python3', 'python3', 'python'])) {
     // Isolated and without `site`, it imports nothing from the project or its environment.
     const options = { cwd: repo, input, env, extendEnv: false, timeout: TIMEOUT_MS, stripFinalNewline: false };
-    const result = await execa(interpreter, ['-I', '-S', '-c', SCRIPT], { ...options, reject: false });
+    const result = await execa(interpreter, ['-I', '-S', '-c', inOneLine(SCRIPT)], { ...options, reject: false });
     if (result.failed) continue;
     return result.stdout.split('\n', sources.length).map((answer) => {
       const [, line, message = ''] = /^(\d+) (.*)/.exec(answer) ?? [];

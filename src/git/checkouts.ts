@@ -3,11 +3,12 @@
 // Each has a manifest of its files' stats as `prepare` left them. That tells what a job wrote, even with the same
 // bytes, and what to remove before the next one, with no git process and whatever the job did to git's own state.
 import { appendFileSync, copyFileSync, rmSync, type Stats, statSync } from 'node:fs';
-import { cp, mkdir, rename, rm } from 'node:fs/promises';
+import { cp, mkdir, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { readRecord, writeRecord } from '../supervisor/records';
 import { hasCode, ifExists } from '../system/errors';
+import { renameWhenFree } from '../system/files';
 import { fields, gitOn, type WorkTree } from './git';
 import { placeLinks, requireLinks } from './placeLinks';
 import { addWorktree, discardDirectory, findWorktree } from './registry';
@@ -170,7 +171,7 @@ async function outlast(entries: Map<string, Stats>, probe: string): Promise<void
 
 async function move(from: string, to: string): Promise<void> {
   try {
-    await rename(from, to);
+    await renameWhenFree(from, to);
   } catch (error) {
     if (!hasCode(error, 'EXDEV')) throw error;
     await cp(from, to, { verbatimSymlinks: true });

@@ -29,6 +29,8 @@ const CONFIG = [
   'core.autocrlf=input',
   'core.safecrlf=false',
   'submodule.recurse=false',
+  // Git for Windows otherwise stops at 260 characters, and a checkout lies deeper than the user's own.
+  'core.longpaths=true',
   // An index is one file, which can be copied, and hides no edit.
   'core.splitIndex=false',
   'core.ignoreStat=false',

@@ -1,10 +1,11 @@
 // Makes the `runner.link` paths of the user's repository visible in a checkout.
-import { lstat, mkdir, readdir, rm, stat, symlink } from 'node:fs/promises';
-import { dirname, join, posix } from 'node:path';
-import { ifExists, UsageError } from '../system/errors';
+import { copyFile, lstat, mkdir, readdir, readlink, realpath, rm, stat, symlink } from 'node:fs/promises';
+import { dirname, join, posix, resolve } from 'node:path';
+import { hasCode, ifExists, UsageError } from '../system/errors';
 
 // Committed only so that git keeps the directory.
 const PLACEHOLDER = /^(\.git\w+|\.keep|\.placeholder|readme(\.\w+)?)$/i;
+const MOST_COPIED_MIB = 1024;
 
 /** A link as git would spell its path. */
 export function linkPath(link: string): string {
@@ -23,7 +24,38 @@ export async function requireLinks(repo: string, links: string[]): Promise<void>
   }
 }
 
-/** Returns the symbolic links that it made. */
+/** A junction takes no privilege, but leads nowhere if its target is a symbolic link. */
+async function targetFor(source: string): Promise<string> {
+  return process.platform === 'win32' ? ((await ifExists(realpath(source))) ?? source) : source;
+}
+
+/** Whether the link at `target` is the one that was placed for `source`. */
+export async function isPlacedLink(source: string, target: string): Promise<boolean> {
+  // Node may end a junction's target with a backslash.
+  return resolve(dirname(target), await readlink(target)) === (await targetFor(source));
+}
+
+/** False if it takes a privilege that the user lacks, as on Windows outside Developer Mode. */
+export async function linkFile(source: string, target: string): Promise<boolean> {
+  try {
+    await symlink(await targetFor(source), target, 'file');
+    return true;
+  } catch (error) {
+    if (hasCode(error, 'EPERM')) return false;
+    throw error;
+  }
+}
+
+async function placeFile(source: string, target: string): Promise<void> {
+  if (await linkFile(source, target)) return;
+  if ((await stat(source)).size <= MOST_COPIED_MIB * 2 ** 20) return copyFile(source, target);
+  throw new UsageError(
+    `${source} cannot be linked, and is too large to copy for every trial (over ${MOST_COPIED_MIB} MiB). ` +
+      'Turn on Developer Mode in Windows, or list a folder with no committed files in runner.link.',
+  );
+}
+
+/** Returns the links that it made, and the copies that stand for some. */
 export async function placeLinks(repo: string, checkout: string, links: string[]): Promise<string[]> {
   const placed: string[] = [];
 
@@ -40,7 +72,8 @@ export async function placeLinks(repo: string, checkout: string, links: string[]
       return;
     }
     if (committed) await rm(target, { recursive: true });
-    await symlink(source, target, isDirectory ? 'junction' : 'file');
+    if (isDirectory) await symlink(await targetFor(source), target, 'junction');
+    else await placeFile(source, target);
     placed.push(path);
   }
 

@@ -4,10 +4,10 @@
 // no half-made tree at the path, and a git process that outlives the engine writes only to things that are discarded.
 // The name starts with a hash of the path, which finds the leftovers without trusting any file in them.
 import { randomBytes } from 'node:crypto';
-import { readdir, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
+import { readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { ifExists } from '../system/errors';
-import { makeDirectory, sha256 } from '../system/files';
+import { makeDirectory, renameWhenFree, sha256 } from '../system/files';
 import { commonDirOf, git, gitOn, type WorkTree } from './git';
 import { removeTree } from './walk';
 
@@ -99,7 +99,7 @@ export async function addWorktree(
   );
   await gitOn(fresh, ['read-tree', '--reset', '-u', 'HEAD'], { env });
   await writeLink(fresh.path, gitDir);
-  await rename(fresh.path, path);
+  await renameWhenFree(fresh.path, path);
   await writeBackLink(path, gitDir);
   return { ...fresh, path };
 }
@@ -137,7 +137,7 @@ export async function wasAddedAt(repo: string, path: string): Promise<boolean> {
 export async function discardWorktree(repo: string, path: string): Promise<void> {
   const registry = await registryOf(repo);
   const prefix = pathPrefix(registry, path);
-  await ifExists(rename(path, join(dirname(path), freshName(registry, path))));
+  await ifExists(renameWhenFree(path, join(dirname(path), freshName(registry, path))));
   await inTurn(() => removeByPrefix(registry, prefix));
   await removeByPrefix(dirname(path), prefix);
 }

@@ -1,8 +1,9 @@
 // Copies in the place of a checkout's links, so that a job of unknown habits cannot write to the user's files.
 import { constants, type Stats, statSync } from 'node:fs';
-import { copyFile, mkdir, readdir, readlink, realpath, rm, stat, symlink, utimes } from 'node:fs/promises';
+import { copyFile, link, mkdir, readdir, realpath, rm, stat, utimes } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { isAtOrUnder } from '../gate/surface';
+import { isPlacedLink, linkFile } from '../git/placeLinks';
 import { inBursts, walk } from '../git/walk';
 
 /** Of the files in folders, the smallest are copied first. Those past this stay links. */
@@ -31,7 +32,7 @@ export class Copies {
   async place(signal?: AbortSignal): Promise<string[]> {
     const { repo, checkout } = this;
     for (const [path, stats] of await walk(checkout)) {
-      if (stats.isSymbolicLink() && (await readlink(join(checkout, path))) === join(repo, path)) this.roots.push(path);
+      if (stats.isSymbolicLink() && (await isPlacedLink(join(repo, path), join(checkout, path)))) this.roots.push(path);
     }
     const files: [string, Stats][] = [];
     for (const root of this.roots) {
@@ -46,12 +47,12 @@ export class Copies {
       const isAlone = this.roots.includes(path);
       if (!isAlone) bytes += size;
       // A program in node_modules/.bin finds its package by where it really is.
-      if (dirname(path).endsWith('node_modules/.bin')) await symlink(source, target, 'file');
+      if (dirname(path).endsWith('node_modules/.bin')) await share(source, target);
       else if (isAlone || bytes <= this.mostBytes) {
         await copyFile(source, target, constants.COPYFILE_FICLONE);
         await utimes(target, atime, mtime);
       } else {
-        await symlink(source, target, 'file');
+        await share(source, target);
         this.uncopied.add(path);
       }
       this.stamps.set(path, stampOf(target));
@@ -73,7 +74,8 @@ export class Copies {
       else if (!entries.get(path)?.isDirectory()) untouched.push(path);
     });
     for (const path of untouched) await rm(join(checkout, path));
-    const throughLinks = written.filter((path) => this.uncopied.has(path) && entries.get(path)?.isSymbolicLink());
+    const isLink = (stats?: Stats) => stats && (stats.isSymbolicLink() || stats.nlink > 1);
+    const throughLinks = written.filter((path) => this.uncopied.has(path) && isLink(entries.get(path)));
     return { written: written.sort(), throughLinks };
   }
 
@@ -92,6 +94,11 @@ export class Copies {
       await this.layOut(`${path}/${name}`, [...above, real], files);
     }
   }
+}
+
+/** A hard link takes no privilege. */
+async function share(source: string, target: string): Promise<void> {
+  if (!(await linkFile(source, target))) await link(await realpath(source), target);
 }
 
 function stampOf(path: string): string | undefined {

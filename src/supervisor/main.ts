@@ -3,15 +3,16 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { withEnvApplied } from '../doctor/command';
 import { hasCode, isDiskFull, messageOf } from '../system/errors';
 import { runCommand } from './command';
 import { type Claim, filesOf } from './directory';
-import { identify } from './processes';
+import { identifySelf } from './processes';
 import type { Exit, ProcessSpec, Reply } from './protocol';
 import { createRecord, reserveRecord, writeReserved } from './records';
 
 const RETRY_MS = 1000;
-const self = identify(process.pid);
+const self = identifySelf();
 
 process.on('message', async (spec: ProcessSpec) => {
   const { directory } = spec;
@@ -23,7 +24,7 @@ process.on('message', async (spec: ProcessSpec) => {
     return reply({ directory, type: 'refused', message: messageOf(error), code });
   }
   if (!claim) return reply({ directory, type: 'taken' });
-  const running = runCommand(spec, claim);
+  const running = runCommand(withEnvApplied(spec), claim);
   reply({ directory, type: 'started' });
   const exit = await running;
   reply((await recordExit(directory, exit)) ? { directory, type: 'ended', exit } : { directory, type: 'lost' });

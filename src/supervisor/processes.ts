@@ -1,7 +1,9 @@
 // What the operating system knows of its processes.
 import { execFile } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { hasCode } from '../system/errors';
+import { holdSocket, isHeld, socketPath } from '../system/sockets';
 
 /** A pid is used again, also after a reboot; a pid with its start time is not. */
 export interface Identity {
@@ -17,14 +19,24 @@ export interface Process extends Identity {
   environment(since: Identity): string;
 }
 
-/** Undefined once the process has ended, reaped or not. */
+/** Undefined once the process has ended, reaped or not. Not for Windows. */
 export async function identify(pid: number): Promise<Identity | undefined> {
-  if (process.platform === 'win32') return askWindows(pid);
   const found = process.platform === 'linux' ? askProc(pid) : (await askPs(['-p', `${pid}`]))[0];
   return found && { pid, started: found.started };
 }
 
+const pipeOf = (started: string) => socketPath(`reprise-${started}`);
+
+/** Windows has no quick way to ask when a process started, so there this one is known by a pipe that it holds. */
+export async function identifySelf(): Promise<Identity | undefined> {
+  if (process.platform !== 'win32') return identify(process.pid);
+  const started = randomUUID();
+  await holdSocket(pipeOf(started));
+  return { pid: process.pid, started };
+}
+
 export async function isAlive({ pid, started }: Identity): Promise<boolean> {
+  if (process.platform === 'win32') return isHeld(pipeOf(started));
   return (await identify(pid))?.started === started;
 }
 
@@ -74,24 +86,6 @@ async function askPs(selection: string[]): Promise<Process[]> {
     leader: Number(leader),
     environment: () => command,
   }));
-}
-
-/** Asking PowerShell is slow, so its answer stands for as long as the pid is seen in use. */
-const knownToWindows = new Map<number, Identity>();
-
-async function askWindows(pid: number): Promise<Identity | undefined> {
-  try {
-    process.kill(pid, 0);
-  } catch {
-    knownToWindows.delete(pid);
-    return undefined;
-  }
-  if (!knownToWindows.has(pid)) {
-    const script = `(Get-Process -Id ${pid}).StartTime.ToFileTimeUtc()`;
-    const started = (await outputOf('powershell.exe', ['-NoProfile', '-Command', script], process.env)).trim();
-    if (started) knownToWindows.set(pid, { pid, started });
-  }
-  return knownToWindows.get(pid);
 }
 
 /** These programs fail when there is no such process, which is an answer; not being able to run them is none. */

@@ -2,7 +2,8 @@ import { createHash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync } from 'node:fs';
 import { link, open, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
-import { isDiskFull } from './errors';
+import { setTimeout } from 'node:timers/promises';
+import { hasCode, isDiskFull } from './errors';
 
 type Content = string | Uint8Array | Uint8Array[];
 
@@ -35,9 +36,24 @@ export async function syncDirectory(directory: string): Promise<void> {
   await handle.sync().finally(() => handle.close());
 }
 
+const LONGEST_PAUSE_MS = 5000;
+
+/** Windows refuses a rename while a reader or a virus scanner has either file open, or any file in a directory. */
+export async function renameWhenFree(from: string, to: string): Promise<void> {
+  for (let pauseMs = 5; ; pauseMs *= 1.5) {
+    try {
+      return await rename(from, to);
+    } catch (error) {
+      const isInUse = process.platform === 'win32' && hasCode(error, 'EPERM', 'EACCES', 'EBUSY');
+      if (!isInUse || pauseMs > LONGEST_PAUSE_MS) throw error;
+      await setTimeout(pauseMs);
+    }
+  }
+}
+
 /** Replaces `path` whole or not at all, durably. */
 export function writeAtomic(path: string, content: Content): Promise<void> {
-  return publish(path, content, rename);
+  return publish(path, content, renameWhenFree);
 }
 
 /** As `writeAtomic`, but fails with EEXIST rather than replace a file. */
@@ -45,7 +61,7 @@ export function createAtomic(path: string, content: Content): Promise<void> {
   return publish(path, content, link);
 }
 
-async function publish(path: string, content: Content, place: typeof link): Promise<void> {
+async function publish(path: string, content: Content, place: typeof renameWhenFree): Promise<void> {
   const directory = dirname(path);
   const temporary = join(directory, `.${randomUUID()}.tmp`);
   makeDirectory(directory);

@@ -17,7 +17,13 @@ export function textOf(path) {
 }
 
 export async function isRunning(pid) {
-  return (await identify(Number(pid))) !== undefined;
+  // Elsewhere a process that has ended takes a signal until it is reaped.
+  if (process.platform !== 'win32') return (await identify(Number(pid))) !== undefined;
+  try {
+    return process.kill(Number(pid), 0);
+  } catch {
+    return false;
+  }
 }
 
 export function supervisorOf(directory) {

@@ -6,7 +6,8 @@ import { dirname, join } from 'node:path';
 
 type Files = Record<string, string | null>;
 
-const root = realpathSync(mkdtempSync(join(tmpdir(), 'reprise-test-')));
+// Only the native one spells out a short name of Windows, such as RUNNER~1, as git does.
+const root = realpathSync.native(mkdtempSync(join(tmpdir(), 'reprise-test-')));
 process.on('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
 
 export function scratch(): string {

@@ -69,7 +69,8 @@ export class CliAgent implements Agent {
       readLog(files.stderr, END_BYTES),
       ifExists(readFile(join(directory, SCRATCH), 'utf8')),
     ]);
-    if (scratch) await rm(scratch, { recursive: true, force: true });
+    // On Windows a process that the agent left behind holds it, which is no reason to lose the answer.
+    if (scratch) await rm(scratch, { recursive: true, force: true }).catch(() => {});
     const report = await this.driver.read({ stdout, stderr, directory });
     return {
       raw: stdout,

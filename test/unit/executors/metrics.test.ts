@@ -281,6 +281,8 @@ describe('the class of a failure', () => {
   for (const [exit, log, expected] of [
     [{ code: 1 }, 'torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 2.00 GiB', 'oom'],
     [{ code: 1 }, 'Traceback (most recent call last):\nMemoryError', 'oom'],
+    [{ code: 1 }, 'RuntimeError: DefaultCPUAllocator: not enough memory: you tried to allocate 8 bytes.', 'oom'],
+    [{ code: 1 }, 'OSError: [WinError 1455] The paging file is too small for this operation to complete.', 'oom'],
     [{ code: null, signal: 'SIGABRT' }, 'FATAL ERROR: Reached heap limit - JavaScript heap out of memory', 'oom'],
     [{ code: null, signal: 'SIGKILL' }, '', 'oom'],
     [{ code: 137 }, 'Killed', 'oom'],
