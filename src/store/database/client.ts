@@ -10,39 +10,63 @@ export interface DatabaseRead extends Extent {
   close(): Promise<unknown>;
 }
 
-/** Opens workspace.db for one pass over its facts, or over those of one subject. */
-export async function readDatabase(workspace: string, subject: string | undefined): Promise<DatabaseRead> {
-  const { receive, close } = startThread({ kind: 'read', workspace, subject });
-  async function* batches(): AsyncGenerator<StoredFact[]> {
-    for (let json = await receive<string | null>(); json !== null; json = await receive<string | null>()) {
-      yield JSON.parse(json);
-    }
+// Starting a thread costs more than updating a database of this size. A larger one would leave its memory behind.
+const MOST_FACTS_TO_KEEP_THREAD = 50_000;
+
+class Thread {
+  private readonly worker = new Worker(installed('dist', 'database.js'), { execArgv: [] });
+  private readonly replies = on(this.worker, 'message');
+
+  /** Returns the first answer. */
+  ask<T>(request: Request): Promise<T> {
+    this.worker.ref();
+    this.worker.postMessage(request);
+    return this.receive();
   }
-  return { ...(await receive<Extent>()), batches, close };
-}
 
-/** Replaces workspace.db with one that also holds the journal's facts, up to number `facts`. */
-export function updateDatabase(update: Update): Promise<Checkpoint> {
-  const { receive, close } = startThread({ kind: 'update', ...update });
-  return receive<Checkpoint>().finally(close);
-}
-
-function startThread(request: Request) {
-  const worker = new Worker(installed('dist', 'database.js'), { workerData: request, execArgv: [] });
-  const replies = on(worker, 'message');
-  const close = () => worker.terminate();
-
-  async function receive<T>(): Promise<T> {
-    const [reply]: [Reply] = (await replies.next()).value;
+  async receive<T>(): Promise<T> {
+    const [reply]: [Reply] = (await this.replies.next()).value;
     if (reply.kind === 'value') {
       // The thread prepares its next answer while this one is used, and no further: memory stays flat.
-      worker.postMessage('next');
+      this.worker.postMessage('next');
       return reply.value as T;
     }
-    await close();
+    await this.close();
     throw reply.kind === 'damage'
       ? new DamageError(reply.file, reply.problem)
       : new NewerFormatError(reply.file, reply.version);
   }
-  return { receive, close };
+
+  rest(): void {
+    this.worker.unref();
+  }
+
+  close(): Promise<unknown> {
+    return this.worker.terminate();
+  }
+}
+
+const resting: Thread[] = [];
+
+/** Opens workspace.db for one pass over its facts, or over those of one subject. */
+export async function readDatabase(workspace: string, subject: string | undefined): Promise<DatabaseRead> {
+  const thread = new Thread();
+  const next = () => thread.receive<string | null>();
+  async function* batches(): AsyncGenerator<StoredFact[]> {
+    for (let json = await next(); json !== null; json = await next()) yield JSON.parse(json);
+  }
+  return { ...(await thread.ask<Extent>({ kind: 'read', workspace, subject })), batches, close: () => thread.close() };
+}
+
+/** Replaces workspace.db with one that also holds the journal's facts, up to number `facts`. */
+export async function updateDatabase(update: Update): Promise<Checkpoint> {
+  const thread = resting.pop() ?? new Thread();
+  const checkpoint = await thread.ask<Checkpoint>({ kind: 'update', ...update });
+  if (update.facts > MOST_FACTS_TO_KEEP_THREAD || resting.length > 0) {
+    await thread.close();
+  } else {
+    thread.rest();
+    resting.push(thread);
+  }
+  return checkpoint;
 }

@@ -1,6 +1,6 @@
 // The thread that runs sql.js: the entry of the only bundle that holds it.
-import { once } from 'node:events';
-import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { on } from 'node:events';
+import { type MessagePort, parentPort } from 'node:worker_threads';
 import { sha256, writeAtomic } from '../../system/files';
 import { DamageError, databasePath, journalPath, NewerFormatError, stampOf } from '../format';
 import { readJournal, segmentAfter } from '../journal';
@@ -12,10 +12,11 @@ const MAX_DATABASE_BYTES = 2 ** 31 - 1;
 const BATCH_CHARACTERS = 256 * 1024;
 
 const port = parentPort as MessagePort;
+const messages = on(port, 'message');
 
 async function send(reply: Reply): Promise<void> {
   port.postMessage(reply);
-  await once(port, 'message');
+  await messages.next();
 }
 
 const answer = (value: unknown) => send({ kind: 'value', value });
@@ -45,7 +46,7 @@ async function update({ workspace, facts, closed, trusted }: Update): Promise<Ch
   if (!tail || tail.end.cursor < facts) throw new DamageError(journalPath(workspace), `ends before fact ${facts}`);
   table.extend(tail.commits.flatMap((commit) => commit.facts).slice(0, facts - held), closed);
 
-  const bytes = table.export();
+  const bytes = table.exportAndClose();
   if (bytes.length > MAX_DATABASE_BYTES) throw new Error(`${file} cannot pass 2 GiB: later facts stay in the journal.`);
   await writeAtomic(file, bytes);
   return { facts, closed, sha256: sha256(bytes), stamp: (await stampOf(file)) ?? '' };
@@ -61,8 +62,12 @@ async function serve(request: Request): Promise<void> {
   }
 }
 
+async function main(): Promise<void> {
+  for await (const [request] of messages) await serve(request);
+}
+
 // Thrown outside the promise, a failure reaches the host whatever the process does with unhandled rejections.
-serve(workerData).catch((error) => {
+main().catch((error) => {
   process.nextTick(() => {
     throw error;
   });

@@ -1,4 +1,4 @@
-// What passes between the host and the thread that runs sql.js. A thread serves one request, and ends.
+// What passes between the host and the thread that runs sql.js. A thread serves one request at a time.
 
 export interface Extent {
   /** How many facts the database holds. */

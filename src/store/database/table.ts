@@ -24,6 +24,8 @@ INSERT INTO checkpoint VALUES (0, 0);`;
 
 const COLUMNS = 'seq, candidate_id, local_seq, wall_clock_ms, event_type, payload, checksum';
 
+const loading = initSqlJs({ wasmBinary: wasm.buffer });
+
 function rowChecksum(keys: SqlValue[], payload: SqlValue | undefined): string {
   return checksum(JSON.stringify(keys) + payload);
 }
@@ -46,7 +48,7 @@ export class FactTable {
 
   /** Starts an empty table if there is no such file. */
   static async open(file: string): Promise<FactTable> {
-    const [sqlite, bytes] = await Promise.all([initSqlJs({ wasmBinary: wasm.buffer }), ifExists(readFile(file))]);
+    const [sqlite, bytes] = await Promise.all([loading, ifExists(readFile(file))]);
     // SQLite would take an empty file for a new database.
     if (bytes?.length === 0) throw new DamageError(file, 'is empty');
     return new FactTable(file, bytes, new sqlite.Database(bytes));
@@ -88,8 +90,10 @@ export class FactTable {
     this.database.run('COMMIT');
   }
 
-  export(): Uint8Array {
-    return this.database.export();
+  exportAndClose(): Uint8Array {
+    const bytes = this.database.export();
+    this.database.close();
+    return bytes;
   }
 
   private *checked(rows: Iterable<SqlValue[]>, counter: 'seq' | 'local_seq'): Generator<string> {
