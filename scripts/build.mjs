@@ -8,7 +8,11 @@ import { translations } from './translations.mjs';
 const debugging = Boolean(process.env.REPRISE_SOURCE_MAPS);
 const node = { platform: 'node', format: 'cjs', target: 'node20', mainFields: ['module', 'main'] };
 const entries = {
-  cli: { ...node, entry: 'src/cli/main.ts', banner: { js: '#!/usr/bin/env node' } },
+  cli: {
+    ...node,
+    entryPoints: { cli: 'src/cli/main.ts', 'cli-all': 'src/cli/all.ts', 'cli-dump': 'src/cli/dump.ts' },
+    banner: { js: '#!/usr/bin/env node' },
+  },
   extension: { ...node, entry: 'src/extension/main.ts', external: ['vscode'] },
   supervisor: { ...node, entry: 'src/supervisor/main.ts' },
   database: { ...node, entry: 'src/store/database/main.ts', loader: { '.wasm': 'binary' } },

@@ -1,5 +1,5 @@
 // Progress on stderr: a line for each thing that has happened and, on a terminal, a live status below them.
-import { createLogUpdate } from 'log-update';
+import type { createLogUpdate } from 'log-update';
 import { counted, formatBytes, formatDuration, formatValue } from '../core/format';
 import { candidateOf, hasEnded } from '../core/state';
 import type { Engine } from '../engine/engine';
@@ -27,7 +27,6 @@ function baselineText({ conclusion, progress, bounds }: Overview): string | unde
 }
 
 export class Progress {
-  private readonly live = process.stderr.isTTY ? createLogUpdate(process.stderr, { showCursor: true }) : undefined;
   private readonly told = new Set<string>();
   private readonly unsubscribe: () => void;
   private timer: NodeJS.Timeout | undefined;
@@ -36,9 +35,16 @@ export class Progress {
   /** When the outage that was last told of began. */
   private outageMs: number | undefined;
 
-  constructor(
+  static async show(engine: Engine, tellsPauses: boolean): Promise<Progress> {
+    if (!process.stderr.isTTY) return new Progress(engine, tellsPauses, undefined);
+    const { createLogUpdate } = await import('log-update');
+    return new Progress(engine, tellsPauses, createLogUpdate(process.stderr, { showCursor: true }));
+  }
+
+  private constructor(
     private readonly engine: Engine,
     private readonly tellsPauses: boolean,
+    private readonly live: ReturnType<typeof createLogUpdate> | undefined,
   ) {
     const { state, workspace } = engine;
     const { most_trials } = overviewOf(state).bounds;

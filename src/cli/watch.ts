@@ -23,6 +23,6 @@ export function watched(command: Command): Command {
 export async function carryOut(engine: Engine, { timeout, wait = false }: WatchOptions): Promise<void> {
   const stopping = stoppedBySignals();
   if (timeout) setTimeout(() => stopping.abort(), Math.min(timeout * 1000, LONGEST_TIMER_MS)).unref();
-  const progress = engine.state.outcome ? undefined : new Progress(engine, wait);
+  const progress = engine.state.outcome ? undefined : await Progress.show(engine, wait);
   await engine.run({ signal: stopping.signal, wait }).finally(() => progress?.close());
 }

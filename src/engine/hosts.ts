@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { arch, cpus, release, totalmem, type } from 'node:os';
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import which from 'which';
 import * as z from 'zod';
 import type { Config } from '../config/config';
 import { formatBytes } from '../core/format';
@@ -55,8 +56,8 @@ export async function readHosts(workspace: string): Promise<Host[]> {
 }
 
 async function hostHere(repo: string, { executor }: State['settings']): Promise<Host> {
-  const { execa } = await import('execa');
   const linesOf = async (written: string[]) => {
+    const { execa } = await import('execa');
     const { argv, env } = withEnvApplied({ argv: written, env: { ...inheritedEnv(executor), ...executor.env } });
     const [program = '', ...args] = argv;
     const cwd = resolve(repo, executor.cwd);
@@ -66,8 +67,9 @@ async function hostHere(repo: string, { executor }: State['settings']): Promise<
   };
   const { command, kind } = executor;
   const python = command.slice(0, programIndex(command) + 1);
+  const hasGpus = kind === 'local' && which.sync('nvidia-smi', { path: executor.env.PATH, nothrow: true });
   const [gpus, printed] = await Promise.all([
-    kind === 'local' ? linesOf(['nvidia-smi', '--query-gpu=name,driver_version', '--format=csv,noheader']) : [],
+    hasGpus ? linesOf(['nvidia-smi', '--query-gpu=name,driver_version', '--format=csv,noheader']) : [],
     kind === 'local' && isPython(programOf(command)) ? linesOf([...python, '-c', inOneLine(PACKAGES)]) : [],
   ]);
   const packages = printed.flatMap((line) => (line.startsWith(MARK) ? line.slice(MARK.length) : []));

@@ -6,8 +6,6 @@ import { type Command, Option } from 'commander';
 import { CLI_KINDS, type CliKind } from '../../agents/programs';
 import { CONFIG_NAME } from '../../config/locate';
 import type { Engine } from '../../engine/engine';
-import { createDemo } from '../../operations/demo';
-import { placeIntent } from '../../operations/intents';
 import { startRun } from '../../operations/run';
 import { conclusionOf } from '../../views/conclusion';
 import type { Conclusion } from '../../views/contract';
@@ -17,7 +15,6 @@ import { type CommonOptions, optionsOf } from '../options';
 import { print, say } from '../output';
 import { conclusionText } from '../text/conclusion';
 import { carryOut, type WatchOptions, watched } from '../watch';
-import { serveBesideRun } from './serve';
 
 function exitCodeOf({ status, measured_candidates }: Conclusion): number {
   if (status !== 'finished') return 3;
@@ -43,6 +40,7 @@ export function addRunCommands(program: Command): void {
     .action(async (dir: string | undefined, _, command: Command) => {
       const { config, workspace, agent, ...options } = optionsOf<WatchOptions & { agent?: CliKind }>(command);
       const cwd = dir ? resolve(dir) : await mkdtemp(join(tmpdir(), 'reprise-demo-'));
+      const { createDemo } = await import('../../operations/demo');
       await createDemo(cwd, agent);
       // Both are named, so that no variable of the environment can point the demo at someone's own experiment.
       const place = {
@@ -62,8 +60,11 @@ export function addRunCommands(program: Command): void {
     .action(async (_, command: Command) => {
       const options = optionsOf<WatchOptions & { new?: boolean; resume?: boolean; serve?: boolean }>(command);
       const engine = await startRun({ ...options, fresh: options.new });
-      if (options.resume && engine.state.pause) await placeIntent(engine.workspace, { kind: 'resume' });
-      if (options.serve) await serveBesideRun(options);
+      if (options.resume && engine.state.pause) {
+        const { placeIntent } = await import('../../operations/intents');
+        await placeIntent(engine.workspace, { kind: 'resume' });
+      }
+      if (options.serve) await (await import('./serve')).serveBesideRun(options);
       await watch(engine, options);
     });
 

@@ -1,0 +1,4 @@
+import { addDumpCommand } from './commands/dump';
+import { runProgram } from './program';
+
+runProgram(addDumpCommand);

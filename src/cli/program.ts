@@ -1,0 +1,40 @@
+import { Command, CommanderError } from 'commander';
+import { description, version } from '../../package.json';
+import { hasCode, messageOf, UsageError } from '../system/errors';
+import { chooseColour, inert, say } from './output';
+
+/** Adds at least the command that was asked for, if there is one of that name. */
+type AddCommands = (program: Command, asked: string) => void | Promise<void>;
+
+async function parse(addCommands: AddCommands): Promise<void> {
+  const program = new Command('reprise')
+    .description(description)
+    .version(version)
+    .option('--config <file>', 'the config (default: the nearest reprise.json)')
+    .option('--workspace <dir>', 'the run (default: the newest)')
+    .option('--json', 'print the result as JSON')
+    .configureHelp({ showGlobalOptions: true })
+    .exitOverride();
+  const [asked = ''] = program.parseOptions(process.argv.slice(2)).operands;
+  await addCommands(program, asked);
+  await program.parseAsync();
+}
+
+export function runProgram(addCommands: AddCommands): void {
+  chooseColour();
+  // A reader such as `head` may leave early; that must not end a run.
+  for (const stream of [process.stdout, process.stderr]) {
+    stream.on('error', (error) => {
+      if (!hasCode(error, 'EPIPE')) throw error;
+    });
+  }
+
+  parse(addCommands).catch((error: unknown) => {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : 2;
+    } else {
+      say(inert(messageOf(error)));
+      process.exitCode = error instanceof UsageError ? 2 : 1;
+    }
+  });
+}
