@@ -47,7 +47,9 @@ export function effectsOf(state: State): Effect[] {
 
   if (state.links.requested) effects.push({ id: 'check_links', kind: 'check_links' });
   const unchecked = activeCandidates(state, 'VERIFY').filter((candidate) => !candidate.gate);
-  const atOnce = state.settings.gate.checks.length > 0 ? state.settings.candidate.slots : CODE_CHECKS_AT_ONCE;
+  // The next group starts when the last has ended, or its checks would start one by one and share nothing.
+  const inGroup = unchecked.length % CODE_CHECKS_AT_ONCE || CODE_CHECKS_AT_ONCE;
+  const atOnce = state.settings.gate.checks.length > 0 ? state.settings.candidate.slots : inGroup;
   for (const candidate of unchecked.slice(0, atOnce)) {
     effects.push({ id: `check/${candidate.id}/${candidate.attempt}`, kind: 'check', candidate });
   }

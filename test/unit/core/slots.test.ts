@@ -27,6 +27,20 @@ describe('slots', () => {
     assert.ok(busyMs / waitingMs / 256 >= 0.95);
   });
 
+  it('are fed by code checks that start in groups, so that they share their processes', () => {
+    const run = search(Object.fromEntries(Array.from({ length: 70 }, (_, i) => [`h${i}`, 0])));
+    run.run((state) => state.candidates.size === 70);
+    const waiting = [...run.state.candidates.values()].map((one) => Object.assign(one, { phase: 'VERIFY' }));
+    const started = new Set();
+    const groups = waiting.flatMap((candidate) => {
+      const checks = effectsOf(run.state).filter(({ kind, id }) => kind === 'check' && !started.has(id));
+      for (const { id } of checks) started.add(id);
+      candidate.gate = {};
+      return checks.length || [];
+    });
+    assert.deepEqual(groups, [6, 32, 32]);
+  });
+
   it('run trials while others land and are reviewed, and while a clear loser is analysed', () => {
     const run = search({ bad: -30, a: 0, b: 0, c: 1, d: 0, last: 0 }, { candidate: { slots: 1 } }).run();
     assert.ok(indexOf(run, 'trial_reserved', 'r1-bad') < indexOf(run, 'landed', 'r1-last'));
