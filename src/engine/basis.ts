@@ -18,8 +18,16 @@ import { sha256 } from '../system/files';
 
 const MOST_NAMED = 8;
 
-export function repositoryOf(workspace: string, config: Config, { runner }: Settings): Promise<string> {
-  return repositoryRoot(runner.repo === null ? dirname(config.file) : resolve(workspace, runner.repo));
+/** Git is asked once for each reading of the config. */
+const roots = new WeakMap<Config, { directory: string; root: string }>();
+
+export async function repositoryOf(workspace: string, config: Config, { runner }: Settings): Promise<string> {
+  const directory = runner.repo === null ? dirname(config.file) : resolve(workspace, runner.repo);
+  const known = roots.get(config);
+  if (known?.directory === directory) return known.root;
+  const root = await repositoryRoot(directory);
+  roots.set(config, { directory, root });
+  return root;
 }
 
 /** The same wherever the repository is moved, and whatever keys it is given. */

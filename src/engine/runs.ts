@@ -1,5 +1,5 @@
 // The runs of a repository: the numbered ones under .reprise/runs, and those that were given a workspace.
-import { mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, readFile } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import type { State } from '../core/state';
 import { commonDirOf } from '../git/git';
@@ -8,9 +8,10 @@ import { hasFacts } from '../store/history';
 import { openReader } from '../store/reader';
 import { ifExists } from '../system/errors';
 import { writeAtomic } from '../system/files';
+import { hideFromGit, homeOf } from './home';
 
 function runsDirectory(launchDir: string): string {
-  return join(launchDir, '.reprise', 'runs');
+  return join(homeOf(launchDir), 'runs');
 }
 
 async function runNumbers(launchDir: string): Promise<number[]> {
@@ -35,8 +36,7 @@ export async function createWorkspace(workspace: string): Promise<void> {
   await mkdir(workspace, { recursive: true });
   const home = dirname(dirname(workspace));
   const isNumbered = dirname(workspace) === runsDirectory(dirname(home));
-  if (isNumbered || (await readdir(workspace)).length === 0)
-    await writeFile(join(isNumbered ? home : workspace, '.gitignore'), '*\n');
+  if (isNumbered || (await readdir(workspace)).length === 0) await hideFromGit(isNumbered ? home : workspace);
 }
 
 async function registryOf(repo: string): Promise<string> {

@@ -34,10 +34,8 @@ export async function outcomeOf(
   redact: Redact,
 ): Promise<Outcome> {
   // A failed job is measured too, to learn which holdout values its log holds.
-  const [measured, logEnd] = await Promise.all([
-    measure(output, settings.metrics, redact),
-    readLogEnd(output.log, redact),
-  ]);
+  const measured = await measure(output, settings.metrics, redact);
+  const logEnd = readLogEnd(output.log, redact);
   const tails = tailsOf(logEnd, measured.holdout);
   const unmeasured = (error_class: ErrorClass | null, message: string): Outcome => ({
     status: error_class ? 'failed' : 'lost',

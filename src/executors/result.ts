@@ -44,8 +44,9 @@ export async function readResult(
     },
   };
   const outcome = await outcomeOf(ending, request, settings, options.redact);
-  const withheld = withheldFromJobs(settings.executor, options.secretEnv);
-  if (request.candidate_id === BASELINE && outcome.status === 'failed' && withheld.length > 0) {
+  const hasBaselineFailed = request.candidate_id === BASELINE && outcome.status === 'failed';
+  const withheld = hasBaselineFailed ? withheldFromJobs(settings.executor, options.secretEnv) : [];
+  if (withheld.length > 0) {
     outcome.message += ` Kept from the job as secrets: ${withheld.join(', ')}; list any that it needs in executor.pass_env.`;
   }
   const isUnstarted = typeof exit !== 'string' && exit.reason === 'not_started';

@@ -83,5 +83,5 @@ export async function runCheck(argv: string[], bench: Bench, request: Request): 
   const { log } = filesOf(directory);
   const locate = (file: string) => join(checkout, settings.executor.cwd, file);
   const { holdout } = await measure({ log, metricsFile, locate }, settings.metrics, redact);
-  return { passed: false, ending, outputTail: tailsOf(await readLogEnd(log, redact), holdout).model_log_tail };
+  return { passed: false, ending, outputTail: tailsOf(readLogEnd(log, redact), holdout).model_log_tail };
 }

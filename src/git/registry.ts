@@ -4,6 +4,7 @@
 // no half-made tree at the path, and a git process that outlives the engine writes only to things that are discarded.
 // The name starts with a hash of the path, which finds the leftovers without trusting any file in them.
 import { randomBytes } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { readdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { ifExists } from '../system/errors';
@@ -60,8 +61,12 @@ function linkTo(gitDir: string): string {
   return `gitdir: ${gitDir}\n`;
 }
 
-function readLink(path: string): Promise<string> {
-  return readFile(join(path, '.git'), 'utf8').catch(() => '');
+function readLink(path: string): string {
+  try {
+    return readFileSync(join(path, '.git'), 'utf8');
+  } catch {
+    return '';
+  }
 }
 
 async function writeLink(path: string, gitDir: string): Promise<void> {
@@ -110,7 +115,7 @@ export async function relinkWorktrees(repo: string, directory: string): Promise<
   const entries = new Set(await namesIn(registry, 'reprise-'));
   for (const child of await namesIn(directory, '')) {
     const path = join(directory, child);
-    const name = basename((await readLink(path)).trimEnd());
+    const name = basename(readLink(path).trimEnd());
     if (!entries.has(name)) continue;
     await writeLink(path, join(registry, name));
     await writeBackLink(path, join(registry, name));
@@ -120,7 +125,7 @@ export async function relinkWorktrees(repo: string, directory: string): Promise<
 /** The worktree at `path`, if it and the repository still point at each other. */
 export async function findWorktree(repo: string, path: string): Promise<WorkTree | undefined> {
   const registry = await registryOf(repo);
-  const link = await readLink(path);
+  const link = readLink(path);
   const name = basename(link.trimEnd());
   const gitDir = join(registry, name);
   const isLinked = name.startsWith(pathPrefix(registry, path)) && link === linkTo(gitDir);
@@ -130,7 +135,7 @@ export async function findWorktree(repo: string, path: string): Promise<WorkTree
 /** Whether either end of the link, broken or not, says that Reprise made the directory. */
 export async function wasAddedAt(repo: string, path: string): Promise<boolean> {
   const registry = await registryOf(repo);
-  if (basename(await readLink(path)).startsWith('reprise-')) return true;
+  if (basename(readLink(path)).startsWith('reprise-')) return true;
   return (await namesIn(registry, pathPrefix(registry, path))).length > 0;
 }
 

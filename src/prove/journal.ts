@@ -96,7 +96,7 @@ export class ProofWriter implements ProofSource {
     const stored = { candidate_id: '_proof', local_seq: this.cursor + 1, wall_clock_ms: Date.now(), ...draft };
     const fact = parseProofFact(stored);
     if (!fact) throw new Error(`Cannot record this ${draft.event_type} fact.`);
-    await this.lock.assertHeld();
+    this.lock.assertHeld();
     const journal = await Appender.open(this.workspace, (await load(this.workspace)).end);
     await journal.append([JSON.stringify(fact)]).finally(() => journal.close());
     this.proof = foldProof(this.proof, fact);

@@ -1,7 +1,7 @@
 // Writing the journal. Only the holder of the lock does this.
+import { appendFileSync, existsSync } from 'node:fs';
 import { type FileHandle, open, rm, truncate } from 'node:fs/promises';
 import { createAtomic } from '../system/files';
-import { stampOf } from './format';
 import { encodeCommit, listSegments, type Position, SEGMENT_HEADER, segmentPath } from './journal';
 
 export class Appender {
@@ -24,11 +24,12 @@ export class Appender {
 
   /** Makes these facts, each already JSON, durable as one line. */
   async append(facts: string[]): Promise<void> {
-    await this.handle.appendFile(encodeCommit(this.cursor + 1, facts));
+    // Only the sync waits for the disk. For the other steps, a trip to the thread pool would cost more than they do.
+    appendFileSync(this.handle.fd, encodeCommit(this.cursor + 1, facts));
+    await this.handle.datasync();
     // Writing to a deleted file succeeds, and keeps nothing.
     const file = segmentPath(this.workspace, this.segment);
-    const [, isThere] = await Promise.all([this.handle.datasync(), stampOf(file)]);
-    if (!isThere) throw new Error(`${file} has been moved or deleted.`);
+    if (!existsSync(file)) throw new Error(`${file} has been moved or deleted.`);
     this.cursor += facts.length;
   }
 

@@ -1,5 +1,6 @@
 // One writer per workspace. Deleting a stale lock is a race, so a taker adds the next numbered claim instead:
 // the highest claim holds the lock for as long as its process lives, and an empty claim has been released.
+import { statSync } from 'node:fs';
 import { mkdir, readdir, readFile, realpath, rm, stat, truncate } from 'node:fs/promises';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
@@ -15,7 +16,7 @@ export interface Holder {
 
 export interface Lock {
   /** Fails if the workspace has been moved or deleted, or its lock broken by hand. */
-  assertHeld(): Promise<void>;
+  assertHeld(): void;
   release(): Promise<void>;
 }
 
@@ -51,19 +52,19 @@ export async function acquireLock(workspace: string): Promise<Lock> {
     const claim: Claim = { ...presence, host: hostname(), workspace: await realpath(workspace) };
     const file = await placeClaim(workspace, claim);
     const placed = await stat(file);
-    const isHeld = async () => {
-      const now = await ifExists(stat(file));
+    const isHeld = () => {
+      const now = statSync(file, { throwIfNoEntry: false });
       return now?.ino === placed.ino && now.mtimeMs === placed.mtimeMs;
     };
     const letGo = keepFromRemaking(workspace);
     return {
-      async assertHeld() {
-        if (!(await isHeld())) throw new Error(`The lock ${file} has been moved, deleted or taken.`);
+      assertHeld() {
+        if (!isHeld()) throw new Error(`The lock ${file} has been moved, deleted or taken.`);
       },
       async release() {
         letGo();
         // Emptying a file works on a full disk too.
-        if (await isHeld()) await truncate(file);
+        if (isHeld()) await truncate(file);
         await withdraw();
       },
     };

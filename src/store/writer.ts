@@ -110,7 +110,7 @@ class LockedWriter implements Writer {
     this.buffer = [];
     this.writing = this.writing.then(async () => {
       try {
-        await this.lock.assertHeld();
+        this.lock.assertHeld();
         await this.journal.append(facts);
         if (mayCheckpoint) await this.checkpointer.start(this.projection, cursor);
       } catch (cause) {
@@ -126,7 +126,7 @@ class LockedWriter implements Writer {
     try {
       if (this.failure) throw this.failure;
       await this.flush(false);
-      await this.lock.assertHeld();
+      this.lock.assertHeld();
       await this.checkpointer.finish(this.projection);
     } finally {
       // Nothing may still be writing when the next writer starts.

@@ -20,6 +20,11 @@ export class Supervisor {
   private closed = false;
   private readonly watches = new Set<() => void>();
 
+  /** Has the supervisor start up while the caller makes a command ready. */
+  warmUp(): void {
+    if (!this.closed) this.connection ??= new Connection();
+  }
+
   /** Does nothing if a command was ever started for this directory, by any engine. */
   async start(spec: ProcessSpec): Promise<void> {
     const absolute = { ...spec, directory: resolve(spec.directory), cwd: resolve(spec.cwd) };
@@ -44,7 +49,8 @@ export class Supervisor {
   async wait(directory: string, signal: AbortSignal): Promise<Exit | 'lost'> {
     signal.throwIfAborted();
     const own = this.connection?.find(resolve(directory));
-    return (own && (await unlessAborted(own.ended, signal))) ?? this.follow(directory, signal);
+    const exit = own ? await unlessAborted(own.ended, signal) : readRecord<Exit>(filesOf(directory).exit);
+    return exit ?? this.follow(directory, signal);
   }
 
   /** Resolves once the command has stopped. One that has not been started yet never will run. */

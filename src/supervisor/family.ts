@@ -55,13 +55,13 @@ export class Family {
   }
 
   private async members(): Promise<Process[]> {
-    const all = await listProcesses();
+    const all = await listProcesses(this.claim.supervisor);
     const keyOf = ({ pid, started }: Process) => `${pid} ${started}`;
     const roots = all.filter(
       (one) =>
         one.leader === this.leader ||
         this.known.has(keyOf(one)) ||
-        one.environment(this.claim.supervisor).includes(`${TAG_VARIABLE}=${this.claim.tag}`),
+        one.environment().includes(`${TAG_VARIABLE}=${this.claim.tag}`),
     );
     const members = new Set(roots);
     for (const member of members) {

@@ -15,8 +15,7 @@ export interface Process extends Identity {
   parent: number;
   /** The leader of its session or, where the system does not tell, of its process group. */
   leader: number;
-  /** Where that is slow to read, it is left empty for a process that started before `since`. */
-  environment(since: Identity): string;
+  environment(): string;
 }
 
 /** Undefined once the process has ended, reaped or not. Not for Windows. */
@@ -40,10 +39,30 @@ export async function isAlive({ pid, started }: Identity): Promise<boolean> {
   return (await identify(pid))?.started === started;
 }
 
-/** Every process that has not ended. Not for Windows. */
-export async function listProcesses(): Promise<Process[]> {
+// No system hands out a pid again so soon after its process has ended.
+const SAME_PID_MS = 200;
+
+/** The last listing's processes that were too old to matter. A machine has hundreds, and each is a file to read. */
+let elders = { since: '', atMs: 0, names: new Set<string>() };
+
+/** Every process that has not ended, or at least those that started no earlier than `since`. Not for Windows. */
+export async function listProcesses(since: Identity): Promise<Process[]> {
   if (process.platform !== 'linux') return askPs(['-A', '-E']);
-  return readdirSync('/proc').flatMap((name) => (/^\d+$/.test(name) && askProc(Number(name))) || []);
+  const last = elders;
+  elders = { since: since.started, atMs: performance.now(), names: new Set() };
+  const names = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
+  const isRecent = last.since === since.started && performance.now() - last.atMs < SAME_PID_MS;
+  return names.flatMap((name) => {
+    const isKnown = isRecent && last.names.has(name);
+    const found = isKnown ? undefined : askProc(Number(name));
+    if (!isKnown && !(found && ticksOf(found) < ticksOf(since))) return found ?? [];
+    elders.names.add(name);
+    return [];
+  });
+}
+
+function ticksOf({ started }: Identity): number {
+  return Number(started.split(' ')[1]);
 }
 
 let boot: string | undefined;
@@ -59,8 +78,7 @@ function askProc(pid: number): Process | undefined {
     started: `${boot} ${fields[19]}`,
     parent: Number(fields[1]),
     leader: Number(fields[3]),
-    environment: (since) =>
-      Number(fields[19]) < Number(since.started.split(' ')[1]) ? '' : readProc(`${pid}/environ`),
+    environment: () => readProc(`${pid}/environ`),
   };
 }
 

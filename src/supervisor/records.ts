@@ -1,11 +1,21 @@
 // Small JSON files that appear whole. They outlast any process, but are not flushed to the disk: what a power cut
 // takes reads as absent, the job as lost, and the journal has the rest.
-import { appendFileSync, linkSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  linkSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { hasCode } from '../system/errors';
 
 export function readRecord<T>(path: string): T | undefined {
   try {
-    return JSON.parse(readFileSync(path, 'utf8'));
+    // Most are absent, and an error costs more than a look.
+    return statSync(path, { throwIfNoEntry: false }) && JSON.parse(readFileSync(path, 'utf8'));
   } catch (error) {
     if (error instanceof SyntaxError || hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
     throw error;
@@ -13,7 +23,7 @@ export function readRecord<T>(path: string): T | undefined {
 }
 
 export function writeRecord(path: string, value: unknown): void {
-  publish(path, value, renameSync);
+  publish(path, value, (temporary) => renameSync(temporary, path));
 }
 
 const ROOM_BYTES = 2048;
@@ -35,7 +45,10 @@ export function writeReserved(path: string, value: unknown): void {
 /** False if the record exists: of any number of processes that try, one gets true. */
 export function createRecord(path: string, value: unknown): boolean {
   try {
-    publish(path, value, linkSync);
+    publish(path, value, (temporary) => {
+      linkSync(temporary, path);
+      unlinkSync(temporary);
+    });
     return true;
   } catch (error) {
     if (hasCode(error, 'EEXIST')) return false;
@@ -43,12 +56,13 @@ export function createRecord(path: string, value: unknown): boolean {
   }
 }
 
-function publish(path: string, value: unknown, place: typeof renameSync): void {
+function publish(path: string, value: unknown, place: (temporary: string) => void): void {
   const temporary = `${path}.${process.pid}.tmp`;
   try {
     writeFileSync(temporary, JSON.stringify(value));
-    place(temporary, path);
-  } finally {
+    place(temporary);
+  } catch (error) {
     rmSync(temporary, { force: true });
+    throw error;
   }
 }

@@ -1,4 +1,5 @@
-import { readFile, stat } from 'node:fs/promises';
+import { statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import type { ReadRule } from '../../core/settings';
 import { hasCode } from '../../system/errors';
 import { readKey } from './json';
@@ -12,8 +13,8 @@ export type FileRule = Extract<ReadRule, { file: string }>;
 /** The text of a result file, why it cannot be read, or undefined if there is no such file. */
 export async function readResultFile(path: string): Promise<string | { problem: string } | undefined> {
   try {
-    const stats = await stat(path);
-    if (!stats.isFile()) return undefined;
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats?.isFile()) return undefined;
     if (stats.size > LARGEST_MIB * 1024 * 1024) return { problem: `is in a file of more than ${LARGEST_MIB} MiB` };
     return new TextDecoder().decode(await readFile(path));
   } catch (error) {

@@ -1,5 +1,4 @@
-import { open } from 'node:fs/promises';
-import { ifExists } from '../../system/errors';
+import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import type { Redact } from '../../system/secrets';
 import type { Holdout } from './holdout';
 import { withoutTerminalCodes } from './lines';
@@ -14,13 +13,14 @@ export interface LogEnd {
   cut: boolean;
 }
 
-export async function readLogEnd(path: string, redact: Redact): Promise<LogEnd> {
-  const file = await ifExists(open(path));
-  if (!file) return { lines: [], cut: false };
+export function readLogEnd(path: string, redact: Redact): LogEnd {
+  if (!existsSync(path)) return { lines: [], cut: false };
+  const file = openSync(path, 'r');
   try {
-    const { size } = await file.stat();
+    const { size } = fstatSync(file);
     const position = Math.max(0, size - END_BYTES);
-    const { buffer, bytesRead } = await file.read(Buffer.alloc(size - position), { position });
+    const buffer = Buffer.alloc(size - position);
+    const bytesRead = readSync(file, buffer, { position });
     const lines = redact(withoutTerminalCodes(buffer.toString('utf8', 0, bytesRead)).replaceAll('\r\n', '\n'))
       .trimEnd()
       .split('\n')
@@ -29,7 +29,7 @@ export async function readLogEnd(path: string, redact: Redact): Promise<LogEnd> 
     const cut = position > 0 && lines.length === 1 && (lines[0] ?? '').length > 2 * TAIL_CHARACTERS;
     return { lines: position > 0 && lines.length > 1 ? lines.slice(1) : lines, cut };
   } finally {
-    await file.close();
+    closeSync(file);
   }
 }
 

@@ -35,6 +35,14 @@ export class Disk {
     this.place(path, { text, synced: text.length, ino: ++this.inodes, mtimeMs: this.timeline.wallMs });
   };
 
+  /** Only to an open file, whose `fd` is the entry itself. */
+  appendFileSync = (file, text) => {
+    file.text += this.isFull ? text.slice(0, text.length / 2) : text;
+    if (this.isFull) throw failure('ENOSPC', 'append');
+  };
+
+  statfsSync = () => ({ bsize: 1, bavail: this.isFull || this.dice.strikes('disk nearly full') ? 1e6 : 1e12 });
+
   watch = (path, listener) => {
     this.watchers.set(path, listener);
     const watcher = { on: () => watcher, close: () => this.watchers.delete(path) };
@@ -90,20 +98,15 @@ export class Disk {
     },
     rm: (path) => this.remove(path),
     stat: (path) => this.stats(this.entry(path)),
-    statfs: () => ({ bsize: 1, bavail: this.isFull || this.dice.strikes('disk nearly full') ? 1e6 : 1e12 }),
     truncate: (path, bytes) => {
       const file = this.entry(path);
       file.text = Buffer.from(file.text).toString('utf8', 0, bytes);
     },
-    open: (path) => this.handle(path, this.entry(path)),
+    open: (path) => this.handle(this.entry(path)),
   };
 
-  private handle(path, file) {
+  private handle(file) {
     const step = (operation) => this.timeline.step(operation);
-    const append = (text) => {
-      file.text += this.isFull ? text.slice(0, text.length / 2) : text;
-      if (this.isFull) throw failure('ENOSPC', path);
-    };
     const sync = () => {
       if (!(file.text?.length > file.synced)) return;
       const text = file.text.slice(file.synced);
@@ -111,7 +114,7 @@ export class Disk {
       this.onSync(text);
     };
     return {
-      appendFile: (text) => step(() => append(text)),
+      fd: file,
       datasync: () => step(sync),
       sync: async () => sync(),
       stat: async () => this.stats(file),

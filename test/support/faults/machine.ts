@@ -13,7 +13,7 @@ const STORE_PORTS = {
 
 /** workspace.db as a count of the ledger's facts. */
 export function storePorts({ timeline, disk, ledger }) {
-  const lock = { assertHeld: async () => {}, release: () => timeline.step() };
+  const lock = { assertHeld() {}, release: () => timeline.step() };
   const fileOf = (workspace) => join(workspace, 'workspace.db');
   return {
     acquireLock: () => timeline.step(() => lock),

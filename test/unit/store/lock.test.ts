@@ -96,7 +96,7 @@ describe('the lock', () => {
     rmSync(join(workspace, 'lock'), { recursive: true });
     const next = await startTaker();
     await next.take(workspace);
-    await assert.rejects(broken.assertHeld(), /taken/);
+    assert.throws(() => broken.assertHeld(), /taken/);
     await broken.release();
     assert.equal((await lockHolder(workspace)).pid, next.process.pid);
     await next.kill();
