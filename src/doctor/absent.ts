@@ -88,7 +88,7 @@ export function likelyInputs(absent: Absent[], argv: string[], sources: Sources)
 
 /** The absent paths that a failed job's log speaks of, each with the most exact path that it gives. */
 export function namedInLog(absent: Absent[], log: string, cwd: string): (Absent & { named: string })[] {
-  const text = log.replaceAll('\\', '/').replace(/^.*?\/checkouts\/slot-\d+\//gm, (start) => `${start} `);
+  const text = log.replaceAll('\\', '/').replace(/^.*?\/checkouts\/slot-[\w-]+\//gm, (start) => `${start} `);
   const modules = [...text.matchAll(/No module named '([\w.]+)'|cannot import name '(\w+)'/g)].map(
     ([, module, name]) => `${(module ?? name)?.split('.').at(-1)}`,
   );

@@ -118,6 +118,7 @@ export class Engine implements RunSource {
       signal.removeEventListener('abort', wake);
       watcher.close();
       await this.effects.stop();
+      await this.context.checkouts.settle();
       this.supervisor.close();
       await this.writer.close();
     }

@@ -1,6 +1,7 @@
 // Files that follow from the facts. Each step can be repeated, so a crash between a fact and its file loses nothing.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { jsonFile } from '../core/format';
 import { candidateOf, type State } from '../core/state';
 import { shelfOf } from '../executors/cluster/packages';
 import { listJobs } from '../executors/submission';
@@ -8,8 +9,6 @@ import { thinWorktree } from '../git/thin';
 import { removeTree } from '../git/walk';
 import { writeAtomic } from '../system/files';
 import { type Context, needsWorktree, worktreeOf } from './context';
-
-const asFile = (value: object) => `${JSON.stringify(value, null, 2)}\n`;
 
 function closedRounds({ outcome, rounds }: State): number {
   return outcome ? rounds.length : rounds.length - (rounds.at(-1)?.closed ? 0 : 1);
@@ -29,6 +28,8 @@ export class Housekeeping {
     await this.writeSuggestion(context, state);
     await this.discardOutputs(context, state);
     await this.thinWorktrees(context, state);
+    // What the pause asks for may change what a checkout links.
+    if (state.pause) await context.checkouts.settle();
     if (state.outcome && !this.isSweptUp) {
       await context.checkouts.removeAll();
       await removeTree(shelfOf(context.workspace));
@@ -39,7 +40,7 @@ export class Housekeeping {
   async writeExperiences(workspace: string, { experiences }: State): Promise<void> {
     if (experiences.size === this.experiences) return;
     for (const experience of [...experiences.values()].slice(this.experiences)) {
-      await writeAtomic(join(workspace, 'experiences', `${experience.experience_id}.json`), asFile(experience));
+      await writeAtomic(join(workspace, 'experiences', `${experience.experience_id}.json`), jsonFile(experience));
     }
     this.experiences = experiences.size;
   }
@@ -48,7 +49,7 @@ export class Housekeeping {
     if ((suggested?.candidate_id ?? null) === this.suggestion) return;
     const directory = join(workspace, 'anchor-pending');
     await rm(directory, { recursive: true, force: true });
-    if (suggested) await writeAtomic(join(directory, `${suggested.candidate_id}.json`), asFile(suggested));
+    if (suggested) await writeAtomic(join(directory, `${suggested.candidate_id}.json`), jsonFile(suggested));
     this.suggestion = suggested?.candidate_id ?? null;
   }
 

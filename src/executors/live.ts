@@ -19,7 +19,7 @@ export async function liveSeries(
   const { submission_id } = trial;
   const settings = settingsOf(runSettings, trial);
   const job = new Submission(workspace, settings, submission_id);
-  const places = job.places(trial);
+  const places = job.places(job.request() ?? trial);
   const files = new ResultFiles(settings, places);
   const output = {
     log: logOf(workspace, settings, submission_id),

@@ -1,6 +1,6 @@
 // Runs trials on this machine. Each step below either is recorded or can be repeated, so an engine may die anywhere.
 import { existsSync } from 'node:fs';
-import { mkdir, rm, stat } from 'node:fs/promises';
+import { rm, stat } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import type { Settings } from '../core/settings';
 import { Checkouts } from '../git/checkouts';
@@ -8,13 +8,15 @@ import { isEmptied } from '../git/walk';
 import type { Exit, Supervisor } from '../supervisor/client';
 import { filesOf } from '../supervisor/directory';
 import { ifExists } from '../system/errors';
+import { makeDirectory } from '../system/files';
+import { NEVER } from '../system/signals';
 import { type Executor, type ExecutorOptions, type Job, type JobRequest, type JobResult, settingsOf } from './executor';
 import { launchOf } from './launch';
 import { succeeded } from './outcome';
 import { installPythonHook } from './python';
 import { commitOf, readResult } from './result';
 import { ResultFiles } from './resultFiles';
-import { listJobs, type RecordedJob, type Step, Submission } from './submission';
+import { checkoutOf, listJobs, type RecordedJob, type Step, Submission } from './submission';
 import { Turns } from './turns';
 
 export { listJobs };
@@ -42,17 +44,13 @@ export class LocalExecutor implements Executor {
     this.pythonHook = resolve(workspace, 'python');
   }
 
-  submit(request: JobRequest): Promise<RecordedJob> {
+  submit(request: JobRequest, _signal?: AbortSignal, nextCommit?: string): Promise<RecordedJob> {
     const job = this.submission(request.submission_id);
     return this.inTurn(job, async () => {
       const known = await job.describe();
       if (known || job.result()) return known ?? job.job(request, 'lost');
-      // After this record the checkout is never reset: a dead engine's supervisor may be about to start the command.
-      if (!job.request()) {
-        if (!existsSync(filesOf(job.directory).claim)) await this.prepare(job, job.command, request);
-        job.record('request', request);
-      }
-      await this.start(job, job.command, request, request.max_wall_ms);
+      const placed = job.request() ?? (await this.place(job, request, nextCommit));
+      await this.start(job, job.command, placed, request.max_wall_ms);
       return job.job(request, 'running');
     });
   }
@@ -67,15 +65,16 @@ export class LocalExecutor implements Executor {
     if (request && !job.result()) await this.finish(job, request, signal);
   }
 
-  async collect(request: JobRequest): Promise<JobResult> {
-    const job = this.submission(request.submission_id);
+  async collect(asked: JobRequest): Promise<JobResult> {
+    const job = this.submission(asked.submission_id);
     const collected = job.result();
     if (collected) return collected;
+    const request = { ...asked, spare: job.request()?.spare };
     // A request that is still in flight must not start in a slot that has been given up.
     if ((await this.inTurn(job, () => this.options.supervisor.status(job.directory))) === 'absent') {
       await this.options.supervisor.cancel(job.directory);
     }
-    const finished = await this.finish(job, request, new AbortController().signal);
+    const finished = await this.finish(job, request, NEVER);
     return this.inTurn(job, async () => {
       return job.result() ?? job.record('result', await this.read(job, request, finished));
     });
@@ -98,6 +97,16 @@ export class LocalExecutor implements Executor {
     return this.submission(submissionId).discardOutputs();
   }
 
+  private async place(job: Submission, asked: JobRequest, nextCommit: string | undefined): Promise<JobRequest> {
+    this.options.supervisor.warmUp();
+    const spare = this.checkouts.isAhead(checkoutOf({ ...asked, spare: true }), asked.commit);
+    const request = spare ? { ...asked, spare } : asked;
+    if (nextCommit) this.checkouts.prepareAhead(checkoutOf({ ...asked, spare: !spare }), nextCommit);
+    if (!existsSync(filesOf(job.directory).claim)) await this.prepare(job, job.command, request);
+    // After this record the checkout is never reset: a dead engine's supervisor may be about to start the command.
+    return job.record('request', request);
+  }
+
   /** Waits for the command and then, if there is one, starts the evaluation and waits for that. */
   private async finish(job: Submission, request: JobRequest, signal: AbortSignal): Promise<Ended> {
     const { supervisor } = this.options;
@@ -107,7 +116,7 @@ export class LocalExecutor implements Executor {
     }
     await this.inTurn(job, async () => {
       if (!job.is('evaluating')) {
-        await this.checkouts.harvest(slotOf(request), job.command.outputs);
+        await this.checkouts.harvest(checkoutOf(request), job.command.outputs);
         // Whatever is there, the first command made.
         await rm(job.evaluation.directory, { recursive: true, force: true });
         await this.prepare(job, job.evaluation, request);
@@ -127,8 +136,8 @@ export class LocalExecutor implements Executor {
   }
 
   private async prepare(job: Submission, step: Step, request: JobRequest): Promise<void> {
-    await this.checkouts.prepare(slotOf(request), commitOf(step, request));
-    await mkdir(step.directory, { recursive: true });
+    await this.checkouts.prepare(checkoutOf(request), commitOf(step, request));
+    makeDirectory(step.directory);
     const measures = step.name === 'evaluate' || !this.settingsOf(request).executor.evaluate;
     if (measures) await new ResultFiles(this.settingsOf(request), job.places(request)).clear();
   }
@@ -144,7 +153,7 @@ export class LocalExecutor implements Executor {
       request,
       argv: settings.executor[step.name] ?? [],
       repo: resolve(repo),
-      checkout: this.checkouts.pathOf(slotOf(request)),
+      checkout: this.checkouts.pathOf(checkoutOf(request)),
       jobDirectory: job.directory,
       metricsFile: step.metricsFile,
       pythonHook: this.pythonHook,
@@ -153,7 +162,7 @@ export class LocalExecutor implements Executor {
   }
 
   private async read(job: Submission, request: JobRequest, { step, exit, wall_ms }: Ended): Promise<JobResult> {
-    if (job.request()) await this.checkouts.harvest(slotOf(request), step.outputs);
+    if (job.request()) await this.checkouts.harvest(checkoutOf(request), step.outputs);
     const lacksCwd = !existsSync(join(job.places(request).checkout, this.options.settings.executor.cwd));
     const finished = { step, exit: exit === 'lost' ? whyLost(step) : exit, wall_ms, lacksCwd };
     const result = await readResult(this.options, job, request, finished);
@@ -177,10 +186,6 @@ export class LocalExecutor implements Executor {
   private inTurn<T>({ id }: Submission, work: () => Promise<T>): Promise<T> {
     return this.turns.take(id, work);
   }
-}
-
-function slotOf(request: JobRequest): string {
-  return `slot-${request.slot}`;
 }
 
 function whyLost({ directory }: Step): string {

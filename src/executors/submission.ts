@@ -75,11 +75,11 @@ export class Submission {
     return readRecord(join(this.records, 'placement.json'));
   }
 
-  places({ slot, seed }: Pick<JobRequest, 'slot' | 'seed'>): JobPlaces {
+  places(request: Pick<JobRequest, 'slot' | 'spare' | 'seed'>): JobPlaces {
     const checkout = this.settings.executor.cluster
       ? this.clusterCheckout
-      : resolve(this.workspace, 'checkouts', `slot-${slot}`);
-    return { checkout, jobDirectory: this.directory, seed };
+      : resolve(this.workspace, 'checkouts', checkoutOf(request));
+    return { checkout, jobDirectory: this.directory, seed: request.seed };
   }
 
   record<T extends JobRequest | JobResult | Placement>(name: 'request' | 'result' | 'placement', value: T): T {
@@ -143,6 +143,11 @@ export class Submission {
     if (second === 'absent') return this.is('canceled') ? 'ended' : 'running';
     return typeof second === 'string' ? second : 'ended';
   }
+}
+
+/** Its name in the pool. */
+export function checkoutOf({ slot, spare }: Pick<JobRequest, 'slot' | 'spare'>): string {
+  return spare ? `slot-${slot}-spare` : `slot-${slot}`;
 }
 
 function stepIn(name: Step['name'], directory: string): Step {

@@ -10,6 +10,7 @@ import { readRecord, writeRecord } from '../supervisor/records';
 import { hasCode, ifExists } from '../system/errors';
 import { renameWhenFree } from '../system/files';
 import { fields, gitOn, type WorkTree } from './git';
+import { launchGit } from './launcher';
 import { placeLinks, requireLinks } from './placeLinks';
 import { addWorktree, discardDirectory, findWorktree } from './registry';
 import { fillSubmodules } from './submodules';
@@ -27,6 +28,9 @@ interface Manifest {
 
 // The coarsest file system counts time in steps of two seconds.
 const LONGEST_TICK_MS = 2000;
+
+/** By path, since several objects may stand for one pool. */
+const preparedAhead = new Map<string, { commit: string; manifest: Promise<Manifest | undefined> }>();
 
 export class Checkouts {
   private readonly directory: string;
@@ -47,6 +51,37 @@ export class Checkouts {
   /** A clean checkout of `commit`, with its submodules and the links, and nothing of an earlier job. */
   async prepare(name: string, commit: string): Promise<string> {
     const path = this.pathOf(name);
+    const early = preparedAhead.get(path);
+    preparedAhead.delete(path);
+    const manifest = await early?.manifest;
+    // The job that ran meanwhile could reach it.
+    const isReady = manifest && early?.commit === commit && (await isUntouched(path, manifest));
+    if (!isReady) await this.reset(name, commit);
+    return path;
+  }
+
+  /** Does the work of a likely `prepare` in the background. A failure is left for that one to meet. */
+  prepareAhead(name: string, commit: string): void {
+    const path = this.pathOf(name);
+    const manifest = Promise.resolve(preparedAhead.get(path)?.manifest).then(() => this.reset(name, commit));
+    preparedAhead.set(path, { commit, manifest: manifest.catch(() => undefined) });
+  }
+
+  isAhead(name: string, commit: string): boolean {
+    return preparedAhead.get(this.pathOf(name))?.commit === commit;
+  }
+
+  /** Waits for what is being prepared ahead, and forgets it. */
+  async settle(): Promise<void> {
+    for (const [path, early] of preparedAhead) {
+      if (dirname(path) !== this.directory) continue;
+      await early.manifest;
+      if (preparedAhead.get(path) === early) preparedAhead.delete(path);
+    }
+  }
+
+  private async reset(name: string, commit: string): Promise<Manifest> {
+    const path = this.pathOf(name);
     await requireLinks(this.repo, this.links);
     const previous = this.readManifest(name);
     // Without its manifest a checkout is made anew, which is the way back from a kill at any step below.
@@ -57,9 +92,10 @@ export class Checkouts {
     const links = await placeLinks(this.repo, path, this.links);
     const entries = await walk(path);
     const stamps = [...entries].map(([file, stats]): [string, Stamp] => [file, stampOf(stats)]);
-    this.writeManifest(name, { stamps, links, submodules, harvested: [] });
+    const manifest = { stamps, links, submodules, harvested: [] };
+    this.writeManifest(name, manifest);
     await outlast(entries, this.manifestOf(name));
-    return path;
+    return manifest;
   }
 
   /** Moves what the job created or changed to `destination`. A repeat finishes the move and gives the same list. */
@@ -85,18 +121,15 @@ export class Checkouts {
     const [manifest, tree] = [this.readManifest(name), await findWorktree(this.repo, path)];
     if (!manifest || !tree) return ['.git'];
     const now = await walk(path);
-    const isTouched = ([file, [content, state]]: [string, Stamp]) => {
-      const stats = now.get(file);
-      return !stats || stampOf(stats)[0] !== content || stampOf(stats)[1] !== state;
-    };
-    const touched = new Set(manifest.stamps.filter(isTouched).map(([file]) => file));
+    const touched = new Set(manifest.stamps.flatMap(([file, stamp]) => (matches(stamp, now.get(file)) ? [] : file)));
     if (touched.size === 0) return [];
     const differing = await gitOn({ ...tree, index: ownIndex(tree) }, ['ls-files', '-z', '--modified']);
     return fields(differing).filter((file) => touched.has(file));
   }
 
-  removeAll(): Promise<void> {
-    return discardDirectory(this.repo, this.directory);
+  async removeAll(): Promise<void> {
+    await this.settle();
+    await discardDirectory(this.repo, this.directory);
   }
 
   private async create(path: string, commit: string): Promise<string[]> {
@@ -109,7 +142,7 @@ export class Checkouts {
     const tree = await findWorktree(this.repo, path);
     if (!tree) return undefined;
     await sweep(path, manifest);
-    await gitOn({ ...tree, index: ownIndex(tree) }, ['checkout', '--quiet', '--force', '--detach', commit, '--']);
+    await launchGit({ ...tree, index: ownIndex(tree) }, ['checkout', '--quiet', '--force', '--detach', commit, '--']);
     // Overwriting a file would make ext4 flush it.
     for (const file of [tree.index, `${tree.index}.lock`]) rmSync(file, { force: true });
     copyFileSync(ownIndex(tree), tree.index);
@@ -141,17 +174,27 @@ function stampOf(stats: Stats): Stamp {
   return stats.isDirectory() ? ['directory', stats.mode] : [`${stats.size} ${stats.mtimeMs}`, stats.ctimeMs];
 }
 
+function matches(stamp: Stamp | undefined, stats: Stats | undefined): boolean {
+  const now = stats && stampOf(stats);
+  return stamp !== undefined && stamp[0] === now?.[0] && stamp[1] === now[1];
+}
+
+async function isUntouched(path: string, { stamps }: Manifest): Promise<boolean> {
+  const now = await walk(path, giveUp).catch(() => undefined);
+  return now?.size === stamps.length && stamps.every(([file, stamp]) => matches(stamp, now.get(file)));
+}
+
+function giveUp(file: string): never {
+  throw new Error(`${file} cannot be removed by its name.`);
+}
+
 /** Removes the links, and all that is not as the manifest says. Git then writes what is missing. */
 async function sweep(path: string, manifest: Manifest): Promise<void> {
   const stamps = new Map(manifest.stamps);
   for (const link of manifest.links) stamps.delete(link);
-  const giveUp = (file: string) => {
-    throw new Error(`${file} cannot be removed by its name.`);
-  };
   for (const [file, stats] of await walk(path, giveUp)) {
-    const [was, is] = [stamps.get(file), stampOf(stats)];
-    if (file === '.git' || (was?.[0] === is[0] && was[1] === is[1])) continue;
-    await rm(join(path, file), { recursive: true, force: true });
+    if (file !== '.git' && !matches(stamps.get(file), stats))
+      await rm(join(path, file), { recursive: true, force: true });
   }
 }
 

@@ -1,4 +1,5 @@
 // The one place that runs git for its effects or its exit code.
+import { type ExecFileException, execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
 import { devNull } from 'node:os';
@@ -15,13 +16,13 @@ export interface GitOptions {
   maxBytes?: number;
 }
 
-const TIMEOUT_MS = 30 * 60_000;
+export const TIMEOUT_MS = 30 * 60_000;
 const NO_SPACE = /No space left on device|Dis[kc] quota exceeded|Out of diskspace/;
 
 /** The user's hooks and background maintenance have no business in Reprise's commands. */
 export const NO_HOOKS = [`core.hooksPath=${devNull}`, 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
 
-const CONFIG = [
+export const CONFIG = [
   ...NO_HOOKS,
   'core.logAllRefUpdates=false',
   // A checkout holds every file of its commit, with the committed line ends.
@@ -67,32 +68,37 @@ async function isNearlyFull(directory: string): Promise<boolean> {
   return disk !== undefined && disk.blocks > 0 && disk.bavail * disk.bsize < 2 ** 20;
 }
 
-export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
-  // Loaded on first use: commands that only read a run never start a process.
-  const { execa } = await import('execa');
-  const result = await execa('git', [...CONFIG, ...args], {
-    cwd,
-    ...(options.input === undefined ? { stdin: 'ignore' } : { input: options.input }),
-    env: { ...gitEnvironment(), ...options.env },
-    extendEnv: false,
-    encoding: 'buffer',
-    maxBuffer: { stdout: options.maxBytes ?? Number.POSITIVE_INFINITY },
-    timeout: TIMEOUT_MS,
-    stripFinalNewline: false,
-    reject: false,
+interface Ended {
+  stdout: Buffer;
+  stderr: Buffer;
+  error: ExecFileException | null;
+}
+
+/** Git is a real program on every system and starts no shim, so it needs nothing that execa would add to each start. */
+function execGit(cwd: string, args: string[], { input, env, maxBytes }: GitOptions): Promise<Ended> {
+  const limits = { maxBuffer: maxBytes ?? Number.POSITIVE_INFINITY, timeout: TIMEOUT_MS };
+  const options = { cwd, env: { ...gitEnvironment(), ...env }, encoding: 'buffer', windowsHide: true } as const;
+  return new Promise((resolve) => {
+    const child = execFile('git', [...CONFIG, ...args], { ...options, ...limits }, (error, stdout, stderr) =>
+      resolve({ stdout, stderr, error }),
+    );
+    // Git may end before it has read all of it.
+    child.stdin?.on('error', () => {}).end(input);
   });
-  const said = new TextDecoder().decode(result.stderr).trim();
+}
+
+export async function gitBytes(cwd: string, args: string[], options: GitOptions = {}): Promise<Buffer> {
+  const { stdout, stderr, error } = await execGit(cwd, args, options);
+  if (!error) return stdout;
+  const said = stderr.toString().trim();
   // Neither is an answer, whatever the exit code: no caller may take it for "no such ref", or for a file passed over.
-  if (result.failed && said && (NO_SPACE.test(said) || (await isNearlyFull(cwd)))) {
+  if (said && (NO_SPACE.test(said) || (await isNearlyFull(cwd)))) {
     throw Object.assign(new Error(`No space left for git ${args[0]} in ${cwd}: ${said}`), { code: 'ENOSPC' });
   }
-  if (result.signal && !result.isMaxBuffer) throw new Error(`git ${args[0]} was ended by ${result.signal} in ${cwd}.`);
-  if (!result.failed || result.isMaxBuffer || options.allow?.includes(result.exitCode ?? -1)) {
-    return Buffer.from(result.stdout);
-  }
+  if (error.signal) throw new Error(`git ${args[0]} was ended by ${error.signal} in ${cwd}.`);
+  if (stdout.length === options.maxBytes || options.allow?.some((code) => code === error.code)) return stdout;
   if (!existsSync(cwd)) throw new GitError(`${cwd} has been moved or deleted.`);
-  const reason = said || result.originalMessage || result.shortMessage;
-  throw new GitError(`git ${args[0]} failed in ${cwd}: ${reason}`, { cause: result.cause });
+  throw new GitError(`git ${args[0]} failed in ${cwd}: ${said || error.message}`, { cause: error });
 }
 
 export async function git(cwd: string, args: string[], options: GitOptions = {}): Promise<string> {
@@ -107,9 +113,12 @@ export interface WorkTree {
 }
 
 /** Tells git where everything is, so that a broken `.git` link cannot lead it to an enclosing repository. */
+export function locationOf(tree: WorkTree): Record<string, string> {
+  return { GIT_DIR: tree.gitDir, GIT_WORK_TREE: tree.path, GIT_INDEX_FILE: tree.index };
+}
+
 export function gitOn(tree: WorkTree, args: string[], options: GitOptions = {}): Promise<string> {
-  const env = { GIT_DIR: tree.gitDir, GIT_WORK_TREE: tree.path, GIT_INDEX_FILE: tree.index, ...options.env };
-  return git(tree.path, args, { ...options, env });
+  return git(tree.path, args, { ...options, env: { ...locationOf(tree), ...options.env } });
 }
 
 /** The fields of `-z` output. */

@@ -1,7 +1,7 @@
-import { statfs } from 'node:fs/promises';
+import { statfsSync } from 'node:fs';
 import { BASELINE, type Draft, draft, type Payload, WORKSPACE } from '../../core/facts';
 import { clip, formatBytes } from '../../core/format';
-import type { State, Trial } from '../../core/state';
+import { activeCandidates, type State, type Trial } from '../../core/state';
 import { judgeSeries, pairingNote, type Series } from '../../core/windows';
 import { absenceText, absentPaths, namedInLog } from '../../doctor/absent';
 import { outsideNotes } from '../../doctor/outside';
@@ -14,6 +14,9 @@ import { baselineSeries } from './series';
 
 /** Enough to go on recording facts after the pause. */
 const LEAST_FREE_BYTES = 100e6;
+
+/** Beside a longer job, checking out the next commit takes too little time to be worth a second checkout's disk. */
+const SHORT_JOB_MS = 2000;
 
 function requestOf(state: State, trial: Trial): JobRequest {
   const { submission_id, subject, commit, seed, stage, slot, max_wall_ms } = trial;
@@ -31,8 +34,19 @@ function requestOf(state: State, trial: Trial): JobRequest {
   };
 }
 
-async function requireDiskSpace(workspace: string, outputBytes: number): Promise<void> {
-  const { bavail, bsize } = await statfs(workspace);
+/** A round's first trials go in order, so with one slot the next is known. */
+function commitAfter(state: State, { subject, stage }: Trial): string | undefined {
+  const [measured] = state.baseline.results.race;
+  if (state.settings.executor.slots > 1 || stage !== 'race' || !measured || measured.wall_ms > SHORT_JOB_MS)
+    return undefined;
+  const next = activeCandidates(state, 'MEASURE').find(
+    ({ id, results }) => id !== subject && results.race.length === 0,
+  );
+  return next?.commit ?? undefined;
+}
+
+function requireDiskSpace(workspace: string, outputBytes: number): void {
+  const { bavail, bsize } = statfsSync(workspace);
   if (bavail * bsize >= LEAST_FREE_BYTES + 2 * outputBytes) return;
   const message = `Only ${formatBytes(bavail * bsize)} is free on the disk of ${workspace}.`;
   throw Object.assign(new Error(message), { code: 'ENOSPC' });
@@ -71,8 +85,9 @@ export async function submitTrial(
   });
   // Whatever kept it from starting must not keep the run from going on without it. Collecting it settles it.
   if (trial.stale) return submitted({ job_id: submission_id });
-  await requireDiskSpace(context.workspace, state.baseline.output_bytes);
-  return withOutages(context, context.executor.submit(requestOf(state, trial), signal).then(submitted));
+  requireDiskSpace(context.workspace, state.baseline.output_bytes);
+  const job = context.executor.submit(requestOf(state, trial), signal, commitAfter(state, trial));
+  return withOutages(context, job.then(submitted));
 }
 
 async function fileSeries(

@@ -57,7 +57,7 @@ export class World {
       RunExecutor: () => jobs,
       liveSeries: (_workspace, _settings, trial) => timeline.step(() => jobs.liveSeries(trial)),
       listJobs: () => timeline.step(() => Array.from(jobs.all.values(), ({ request }) => request)),
-      Checkouts: () => ({ removeAll: () => timeline.step() }),
+      Checkouts: () => ({ removeAll: () => timeline.step(), settle() {} }),
       Supervisor: () => ({ close() {} }),
     };
   }

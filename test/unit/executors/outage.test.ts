@@ -41,7 +41,12 @@ describe('an effect that waits for a cluster', () => {
 describe('a full queue', () => {
   it("is an outage only while none of the run's jobs is in it", async () => {
     const executor = { submit: () => Promise.reject(new FullQueue('No more.')) };
-    const state = { settings: settingsWith(), base: {}, baseline: { output_bytes: 0 }, outage: null };
+    const state = {
+      settings: settingsWith(),
+      base: {},
+      baseline: { output_bytes: 0, results: { race: [] } },
+      outage: null,
+    };
     const { unfinished, facts } = await submitTrial({ workspace: scratch(), executor, redact: String }, state, {});
     const recorded = (submitted) => facts({ ...state, trials: new Map([['other', { submitted }]]) });
     assert.deepEqual([unfinished, recorded(true), recorded(false)[0].payload], [true, [], { message: 'No more.' }]);

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { Checkouts } from '../../../src/git/checkouts';
 import { resolveUrl } from '../../../src/git/submodules';
+import { until } from '../../support/processes';
 import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../../support/repository';
 import { contentsOf, head, withEnvironment } from './support';
 
@@ -50,6 +52,63 @@ describe('Checkouts', () => {
       assert.ok(!fs.existsSync(file));
     },
   );
+
+  (process.platform === 'win32' ? it.skip : it)('reuses one whose path a shell would take for code', async () => {
+    const repo = createRepository(FILES, join(scratch(), `a 'b' "c" $(touch d) \`e\` \\ ~;*é!`));
+    const checkouts = new Checkouts(repo, join(repo, '.reprise/checkouts'), []);
+    const next = commitFiles(repo, { 'train.py': 'two\n' }, 'next');
+    const path = await checkouts.prepare('0', head(repo));
+    const { ino } = fs.statSync(path);
+    await checkouts.prepare('0', next);
+    assert.deepEqual([contentsOf(path)['train.py'], fs.statSync(path).ino], ['two\n', ino]);
+  });
+
+  describe('prepared ahead', () => {
+    async function ahead() {
+      const { repo, base, checkouts, pool } = setUp();
+      const next = commitFiles(repo, { 'train.py': 'two\n' }, 'next');
+      checkouts.prepareAhead('0', next);
+      const manifest = join(checkouts.pathOf(''), '.0.json');
+      await until(() => fs.existsSync(manifest));
+      return { base, next, checkouts, pool, manifest, path: checkouts.pathOf('0') };
+    }
+
+    it('is used as it is, once', async () => {
+      const { next, checkouts, manifest, path } = await ahead();
+      fs.linkSync(manifest, `${manifest}.seen`);
+      await checkouts.prepare('0', next);
+      assert.deepEqual([head(path), fs.statSync(manifest).nlink, checkouts.isAhead('0', next)], [next, 2, false]);
+    });
+
+    for (const [what, files] of Object.entries({
+      'an edit': { 'train.py': 'ten\n' },
+      'a new file': { 'net/planted.py': '' },
+      'a removal': { 'net/model.py': null },
+    })) {
+      it(`keeps no trace of ${what} that was made meanwhile`, async () => {
+        const { next, checkouts, path } = await ahead();
+        await setTimeout(30);
+        writeFiles(path, files);
+        await checkouts.prepare('0', next);
+        assert.deepEqual(contentsOf(path), { ...FILES, 'train.py': 'two\n' });
+      });
+    }
+
+    it('gives way to another commit, and to the end of the run', async () => {
+      const { base, next, checkouts, pool, path } = await ahead();
+      await checkouts.prepare('0', base);
+      assert.deepEqual(contentsOf(path), FILES);
+      checkouts.prepareAhead('1', next);
+      await pool().removeAll();
+      assert.deepEqual([fs.existsSync(checkouts.pathOf('')), checkouts.isAhead('1', next)], [false, false]);
+    });
+
+    it('fails only when it is asked for', async () => {
+      const { checkouts } = setUp();
+      checkouts.prepareAhead('0', 'f'.repeat(40));
+      await assert.rejects(checkouts.prepare('0', 'f'.repeat(40)), /git worktree failed/);
+    });
+  });
 
   it('harvests what the job wrote, the same bytes too, and gives the same answer again', async () => {
     const { base, checkouts, pool } = setUp({ 'stale.json': '{}' });
