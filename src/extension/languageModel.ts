@@ -1,10 +1,12 @@
 // The editor's language models, for the agent kind `editor`.
+import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import { type Host, HostError } from '../agents/host';
 import { messageOf } from '../system/errors';
 
 // After a reload, a run may ask before the extension with the models has registered them.
 const REGISTRATION_MS = 15_000;
+const LOOK_AGAIN_MS = 500;
 const CHARACTERS_PER_TOKEN = 4;
 // The API has no codes for these; providers say them in words.
 const NO_QUOTA = /quota|allowance|credit|billing/i;
@@ -42,13 +44,11 @@ async function ask({ prompt, model: name }: { prompt: string; model?: string }, 
 }
 
 async function awaitModel(name: string | undefined, signal: AbortSignal): Promise<vscode.LanguageModelChat> {
-  const deadline = AbortSignal.any([signal, AbortSignal.timeout(REGISTRATION_MS)]);
-  for (;;) {
+  for (let waitedMs = 0; ; waitedMs += LOOK_AGAIN_MS) {
     const models = await vscode.lm.selectChatModels();
     const found = models.find((model) => !name || namesOf(model).includes(name.toLowerCase()));
     if (found) return found;
-    if (deadline.aborted) {
-      signal.throwIfAborted();
+    if (waitedMs >= REGISTRATION_MS) {
       const offered = models.map(({ vendor, id }) => `${vendor}/${id}`).join(', ');
       throw new HostError(
         'fault',
@@ -57,24 +57,12 @@ async function awaitModel(name: string | undefined, signal: AbortSignal): Promis
           : 'The editor offers no language model. Sign in to one, or choose another model.kind.',
       );
     }
-    await modelsChanged(deadline);
+    await sleep(LOOK_AGAIN_MS, undefined, { signal });
   }
 }
 
 function namesOf({ vendor, id, family, name }: vscode.LanguageModelChat): string[] {
   return [`${vendor}/${id}`, id, family, name].map((known) => known.toLowerCase());
-}
-
-function modelsChanged(deadline: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const subscription = vscode.lm.onDidChangeChatModels?.(end);
-    deadline.addEventListener('abort', end);
-    function end(): void {
-      subscription?.dispose();
-      deadline.removeEventListener('abort', end);
-      resolve();
-    }
-  });
 }
 
 /** A reply that is paid for is not thrown away because it cannot be counted. */
