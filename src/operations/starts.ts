@@ -3,22 +3,15 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join, relative, resolve } from 'node:path';
-import { configRedactor } from '../agents/create';
+import { join, resolve } from 'node:path';
 import type { Config } from '../config/config';
 import { loadConfig } from '../config/load';
 import { CONFIG_NAME, locateConfig } from '../config/locate';
-import { type Draft, draft, type Fact, WORKSPACE } from '../core/facts';
-import { fold } from '../core/fold';
 import { jsonFile } from '../core/format';
-import { statementOf } from '../core/intent';
 import { deadlineMs } from '../core/requests/policy';
 import type { Requester } from '../core/requests/requester';
-import { consumeIntent } from '../core/rules/intents';
-import type { State } from '../core/state';
 import { checkScripts } from '../doctor/files';
 import { patientOf } from '../doctor/patient';
-import { configNameOf, readBasis, uncommittedWarning } from '../engine/basis';
 import { createHome, homeOf } from '../engine/home';
 import { runDirectories } from '../engine/runs';
 import { fileStart, holdStart, readStarts, type StartFields, type StoredStart } from '../engine/startFiles';
@@ -27,9 +20,9 @@ import { openReader } from '../store/reader';
 import { messageOf, UsageError } from '../system/errors';
 import { createAtomic } from '../system/files';
 import type { RequestCard } from '../views/contract';
-import { amountsText, remainingCost } from '../views/requests';
 import { startCard } from '../views/startCard';
-import { hasChangedBasis, type Launch, planStart, runsAs, type StartPlan } from './run';
+import { hasChangedBasis, type Launch, planStart, type StartPlan } from './run';
+import { describeStart } from './startDetails';
 import { launchDirOf, type Place, requireConfig } from './workspace';
 
 /** The config as it would be once written. Nothing of it is run. */
@@ -47,28 +40,6 @@ async function draftedConfig(place: Place, launchDir: string, drafted: object): 
   } finally {
     await rm(file, { force: true });
   }
-}
-
-/** The run as it would stand before its first trial. Refuses a proposal that the run would refuse. */
-async function openingState(
-  { config, repo, state: known, proposals, refs }: StartPlan,
-  isComparison: boolean,
-): Promise<State> {
-  const mode = known?.mode ?? (isComparison ? 'compare' : 'search');
-  const basis = await readBasis([], repo, config, mode);
-  const asFact = (one: Draft): Fact => ({ ...one, local_seq: 1, wall_clock_ms: 0 });
-  const state = fold(
-    null,
-    asFact(draft(WORKSPACE, 'run_started', { ...basis, mode, run_id: '', config_file: '', seed: 0 })),
-  );
-  for (const [index, fields] of proposals.entries()) {
-    const intent = { kind: 'proposal', intent_id: `p${index}`, ...fields } as const;
-    for (const one of consumeIntent(state, intent, refs.find(({ name }) => name === fields.ref) ?? null, 0))
-      fold(state, asFact(one));
-    const { reason } = state.intents.get(intent.intent_id) ?? {};
-    if (reason) throw new UsageError(`The proposal "${statementOf(fields)}" would be refused. ${reason}`);
-  }
-  return state;
 }
 
 /** Refuses a start that could do nothing, or would share the machine with a run that is under way. */
@@ -90,26 +61,6 @@ async function checkStart(plan: StartPlan): Promise<void> {
   if (faults.length > 0) throw new UsageError(faults.map(({ message, remedy }) => `${message} ${remedy}`).join('\n'));
 }
 
-function otherCommands({ settings: { executor, gate }, implementer, model, reviewer }: Config): [string, string[]][] {
-  const named = Object.entries({
-    'executor.evaluate': executor.evaluate,
-    'executor.screen': executor.screen?.command,
-    ...Object.fromEntries(gate.checks.map((argv, index) => [`gate.checks[${index}]`, argv])),
-    candidate: implementer?.command,
-    model: model?.command,
-    'approvals.reviewer': reviewer?.kind === 'classifier' ? null : reviewer?.command,
-  });
-  return named.flatMap(([key, command]): [string, string[]][] => (command?.length ? [[key, command]] : []));
-}
-
-function reviewerText({ settings }: Config): string | null {
-  const allow = settings.approvals?.reviewer?.allow;
-  if (!allow) return null;
-  const { grant, ...counts } = allow;
-  const others = Object.entries(counts).flatMap(([kind, count]) => (count > 0 ? `${count} × ${kind}` : []));
-  return `An automatic reviewer may allow, without you: ${[amountsText(grant), ...others].filter(Boolean).join('; ') || 'nothing'}.`;
-}
-
 async function checkedPlan(place: Place, launchDir: string, fields: StartFields): Promise<StartPlan> {
   const config = fields.config ? await draftedConfig(place, launchDir, fields.config) : await requireConfig(place);
   const plan = await planStart({ ...place, fresh: fields.new, refs: fields.refs }, config);
@@ -126,32 +77,16 @@ export async function requestStart(
 ): Promise<StoredStart> {
   const launchDir = await launchDirOf(place);
   const plan = await checkedPlan(place, launchDir, fields);
-  const { config, workspace, repo, commit, refs, state, pin } = plan;
-  // An agent that could declare secrets could have any part of its own config masked.
-  const redact = configRedactor(fields.config ? undefined : config);
   const placed_at_ms = Date.now();
   const start: StoredStart = {
     kind: 'start',
     intent_id,
     placed_at_ms,
-    expires_at_ms: placed_at_ms + deadlineMs(config.settings),
+    expires_at_ms: placed_at_ms + deadlineMs(plan.config.settings),
     requested_by,
     fields,
-    pin,
-    details: {
-      workspace: relative(launchDir, workspace),
-      resumes: state !== null,
-      commit,
-      refs: refs.map(({ name, commit }) => ({ name, commit })),
-      config_file: configNameOf(config),
-      writes_config: fields.config !== undefined,
-      command: (state?.baseline.frozen ? state : config).settings.executor.command.map(redact),
-      other_commands: otherCommands(config).map(([key, command]) => ({ key, command: command.map(redact) })),
-      config: redact(jsonFile(runsAs(config))),
-      reviewer: reviewerText(config),
-      uncommitted: await uncommittedWarning(workspace, repo, config),
-    },
-    cost: remainingCost(state?.baseline.frozen ? state : await openingState(plan, fields.refs !== undefined)),
+    pin: plan.pin,
+    ...(await describeStart(launchDir, plan, fields)),
     status: 'held',
     reason: null,
     decided_by: null,

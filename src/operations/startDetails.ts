@@ -1,0 +1,82 @@
+import { relative } from 'node:path';
+import { configRedactor } from '../agents/create';
+import type { Config } from '../config/config';
+import { type Draft, draft, type Fact, WORKSPACE } from '../core/facts';
+import { fold } from '../core/fold';
+import { jsonFile } from '../core/format';
+import { statementOf } from '../core/intent';
+import { consumeIntent } from '../core/rules/intents';
+import type { State } from '../core/state';
+import { configNameOf, readBasis, uncommittedWarning } from '../engine/basis';
+import type { StartFields, StoredStart } from '../engine/startFiles';
+import { UsageError } from '../system/errors';
+import { amountsText, remainingCost } from '../views/requests';
+import { runsAs, type StartPlan } from './run';
+
+/** The run as it would stand before its first trial. Refuses a proposal that the run would refuse. */
+async function openingState(
+  { config, repo, state: known, proposals, refs }: StartPlan,
+  isComparison: boolean,
+): Promise<State> {
+  const mode = known?.mode ?? (isComparison ? 'compare' : 'search');
+  const basis = await readBasis([], repo, config, mode);
+  const asFact = (one: Draft): Fact => ({ ...one, local_seq: 1, wall_clock_ms: 0 });
+  const state = fold(
+    null,
+    asFact(draft(WORKSPACE, 'run_started', { ...basis, mode, run_id: '', config_file: '', seed: 0 })),
+  );
+  for (const [index, fields] of proposals.entries()) {
+    const intent = { kind: 'proposal', intent_id: `p${index}`, ...fields } as const;
+    for (const one of consumeIntent(state, intent, refs.find(({ name }) => name === fields.ref) ?? null, 0))
+      fold(state, asFact(one));
+    const { reason } = state.intents.get(intent.intent_id) ?? {};
+    if (reason) throw new UsageError(`The proposal "${statementOf(fields)}" would be refused. ${reason}`);
+  }
+  return state;
+}
+
+function otherCommands({ settings: { executor, gate }, implementer, model, reviewer }: Config): [string, string[]][] {
+  const named = Object.entries({
+    'executor.evaluate': executor.evaluate,
+    'executor.screen': executor.screen?.command,
+    ...Object.fromEntries(gate.checks.map((argv, index) => [`gate.checks[${index}]`, argv])),
+    candidate: implementer?.command,
+    model: model?.command,
+    'approvals.reviewer': reviewer?.kind === 'classifier' ? null : reviewer?.command,
+  });
+  return named.flatMap(([key, command]): [string, string[]][] => (command?.length ? [[key, command]] : []));
+}
+
+function reviewerText({ settings }: Config): string | null {
+  const allow = settings.approvals?.reviewer?.allow;
+  if (!allow) return null;
+  const { grant, ...counts } = allow;
+  const others = Object.entries(counts).flatMap(([kind, count]) => (count > 0 ? `${count} × ${kind}` : []));
+  return `An automatic reviewer may allow, without you: ${[amountsText(grant), ...others].filter(Boolean).join('; ') || 'nothing'}.`;
+}
+
+export async function describeStart(
+  launchDir: string,
+  plan: StartPlan,
+  fields: StartFields,
+): Promise<Pick<StoredStart, 'details' | 'cost'>> {
+  const { config, workspace, repo, commit, refs, state } = plan;
+  // An agent that could declare secrets could have any part of its own config masked.
+  const redact = configRedactor(fields.config ? undefined : config);
+  return {
+    details: {
+      workspace: relative(launchDir, workspace),
+      resumes: state !== null,
+      commit,
+      refs: refs.map(({ name, commit }) => ({ name, commit })),
+      config_file: configNameOf(config),
+      writes_config: fields.config !== undefined,
+      command: (state?.baseline.frozen ? state : config).settings.executor.command.map(redact),
+      other_commands: otherCommands(config).map(([key, command]) => ({ key, command: command.map(redact) })),
+      config: redact(jsonFile(runsAs(config))),
+      reviewer: reviewerText(config),
+      uncommitted: await uncommittedWarning(workspace, repo, config),
+    },
+    cost: remainingCost(state?.baseline.frozen ? state : await openingState(plan, fields.refs !== undefined)),
+  };
+}
