@@ -2,7 +2,7 @@
 
 import type { Command } from 'commander';
 import type { Engine } from '../engine/engine';
-import { stoppedBySignals } from '../system/signals';
+import { LONGEST_TIMER_MS, stoppedBySignals } from '../system/signals';
 import { positiveNumber } from './options';
 import { Progress } from './progress';
 
@@ -10,8 +10,6 @@ export interface WatchOptions {
   timeout?: number;
   wait?: boolean;
 }
-
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export function watched(command: Command): Command {
   return command

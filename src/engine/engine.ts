@@ -1,4 +1,3 @@
-import { mkdirSync, watch } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import type { Host } from '../agents/host';
 import type { Config } from '../config/config';
@@ -14,6 +13,9 @@ import type { RunSource } from '../store/history';
 import type { Writer } from '../store/writer';
 import { Supervisor } from '../supervisor/client';
 import { ifExists, UsageError } from '../system/errors';
+import { makeDirectory } from '../system/files';
+import { LONGEST_TIMER_MS } from '../system/signals';
+import { tryWatch } from '../system/watch';
 import { type Context, createContext } from './context';
 import { EffectRunner } from './effectRunner';
 import { takeUpConfig } from './footing';
@@ -27,8 +29,6 @@ import { resolveRefs } from './refs';
 /** Pauses that ask for a repair rather than a decision: starting the run again says that it has been made. */
 const LIFTED_BY_RESTART: Pause['reason'][] = ['missing_program', 'disk_full', 'fault', 'outage', 'call_failed'];
 
-/** Node fires a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const LONGEST_COMMIT_WAIT_MS = 60_000;
 
 export interface RunOptions {
@@ -69,6 +69,7 @@ export class Engine implements RunSource {
     const supervisor = new Supervisor();
     const { settings } = writer.state as State;
     const context = await createContext(writer.workspace, repo, config, settings, supervisor, host);
+    makeDirectory(pendingDirectory(writer.workspace));
     const engine = new Engine(writer, supervisor, host, context);
     const { pause } = engine.state;
     await engine.consumeIntents(false);
@@ -98,12 +99,11 @@ export class Engine implements RunSource {
   async run({ signal, wait }: RunOptions): Promise<void> {
     const wake = () => this.wake();
     signal.addEventListener('abort', wake);
-    mkdirSync(pendingDirectory(this.workspace), { recursive: true });
-    // Without the watcher, as on a network disk, intents are still seen every `interval_ms`.
-    const watcher = watch(pendingDirectory(this.workspace), () => {
+    // Without its events, as on a network disk, intents are still seen every `interval_ms`.
+    const watcher = tryWatch(pendingDirectory(this.workspace), () => {
       this.lookAroundAtMs = 0;
       wake();
-    }).on('error', () => {});
+    });
     try {
       while (!signal.aborted) {
         const woken = new Promise<void>((resolve) => (this.wake = resolve));
@@ -116,7 +116,7 @@ export class Engine implements RunSource {
       }
     } finally {
       signal.removeEventListener('abort', wake);
-      watcher.close();
+      watcher?.close();
       await this.effects.stop();
       await this.context.checkouts.settle();
       this.supervisor.close();

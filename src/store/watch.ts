@@ -1,5 +1,6 @@
-import { existsSync, type FSWatcher, watch } from 'node:fs';
+import { existsSync, type FSWatcher } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { tryWatch } from '../system/watch';
 
 // Network disks send no events for what another machine writes, and a system can run out of watches.
 const SAFETY_NET_MS = 2000;
@@ -14,11 +15,7 @@ export function watchDirectory(directory: string, onEvent: () => void): () => vo
     for (let target = nearestExisting(directory); target !== watched; target = nearestExisting(directory)) {
       watcher?.close();
       watched = target;
-      try {
-        watcher = watch(target, check).on('error', () => {});
-      } catch {
-        // The timer still follows the directory.
-      }
+      watcher = tryWatch(target, check);
     }
   }
 

@@ -1,6 +1,7 @@
 // A command's directory, through which any process can follow or cancel it.
-import { existsSync, type FSWatcher, watch } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { tryWatch } from '../system/watch';
 import { type Identity, isAlive } from './processes';
 import type { Exit, Status } from './protocol';
 import { readRecord } from './records';
@@ -44,12 +45,7 @@ export async function inspect(directory: string): Promise<Exit | Exclude<Status,
 /** Calls `look` whenever the control files may have changed, until the returned function is called. */
 export function watchControl(directory: string, look: () => void): () => void {
   const timer = setInterval(look, RECHECK_MS);
-  let watcher: FSWatcher | undefined;
-  try {
-    watcher = watch(filesOf(directory).control, look).on('error', look);
-  } catch {
-    // An editor can use up the system's watches. The timer is then enough.
-  }
+  const watcher = tryWatch(filesOf(directory).control, look);
   return () => {
     clearInterval(timer);
     watcher?.close();

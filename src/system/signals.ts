@@ -1,3 +1,6 @@
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** For work that nobody can cancel. */
 export const NEVER = new AbortController().signal;
 

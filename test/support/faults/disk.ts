@@ -44,6 +44,7 @@ export class Disk {
   statfsSync = () => ({ bsize: 1, bavail: this.isFull || this.dice.strikes('disk nearly full') ? 1e6 : 1e12 });
 
   watch = (path, listener) => {
+    if (this.dice.strikes('missed notification')) throw failure('ENOSPC', path);
     this.watchers.set(path, listener);
     const watcher = { on: () => watcher, close: () => this.watchers.delete(path) };
     return watcher;
