@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { findWorkspace, type Place } from '../operations/workspace';
+import { findWorkspace, noRun, type Place } from '../operations/workspace';
 import type { RunSource } from '../store/history';
 import { openReader } from '../store/reader';
 
@@ -13,9 +13,9 @@ export function optionsOf<Own = object>(command: Command): Own & CommonOptions {
 }
 
 /** The run to read. Where there is none, its views say so. */
-export async function openRun(place: Place): Promise<RunSource> {
+export async function openRun(place: Place, lazily = true): Promise<RunSource> {
   const workspace = await findWorkspace(place);
-  return workspace ? openReader(workspace, { lazily: true }) : { workspace: place.cwd, state: null, cursor: 0 };
+  return workspace ? openReader(workspace, { lazily }) : noRun(place);
 }
 
 export function positiveNumber(text: string): number {

@@ -128,7 +128,7 @@ export function overExploration(state: State, arm: Arm): Shortfall | undefined {
 /** A call's price is known only afterwards, so the dearest of late stands in for it. */
 export function overCallBudget(state: State): Shortfall | undefined {
   if (limitOf(state, 'usd') === 0) return undefined;
-  const dearest = Math.max(Number.MIN_VALUE, ...state.audit.slice(-50).map((call) => call.usd));
+  const dearest = Math.max(Number.MIN_VALUE, ...state.recent_calls.map((call) => call.usd));
   const running = [...state.calls.values()].filter((call) => call.running).length;
   const cost = { ...NO_COST, usd: dearest * (running + 1) };
   return shortfall(state, cost, (_, limit) => Math.min(limit, limit * state.settings.budget.soft_ratio + dearest));

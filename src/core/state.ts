@@ -145,6 +145,8 @@ export interface State extends RunBasis, RequestState {
   candidates: Map<string, Candidate>;
   /** The candidates that have not ended, so that deciding never walks the history. */
   active: Set<string>;
+  /** How many candidates are in each phase, and how many have a verdict: so that no overview walks the history. */
+  tally: Record<CandidatePhase | 'judged', number>;
   /** Tree → the candidate that passed the gate with it. */
   trees: Map<string, string>;
   /** The sha256 of a diff → its review. */
@@ -166,6 +168,8 @@ export interface State extends RunBasis, RequestState {
   trials: Map<string, Trial>;
   calls: Map<string, Call>;
   audit: (Payload<'call_finished'> & { started_at_ms: number })[];
+  /** The end of the audit, for forecasts. */
+  recent_calls: Pick<Payload<'call_finished'>, 'call_site' | 'duration_ms' | 'usd'>[];
   /** Both `_at_trial`s count finished trials: a check vouches only for those that ended before it began. */
   links: {
     fingerprint: Artifact | null;

@@ -3,10 +3,11 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { addPiece, type Piece, SNAPSHOT_VERSION } from '../core/snapshot';
-import type { State } from '../core/state';
+import type { Candidate, State } from '../core/state';
 import { writeAtomic } from '../system/files';
 import type { Checkpoint } from './database/protocol';
 import { checksum, databasePath, FORMAT_VERSION, snapshotPath, stampOf } from './format';
+import { LazyMap } from './lazyMap';
 import { paced } from './paced';
 import { Projection } from './projection';
 
@@ -23,13 +24,20 @@ interface Header {
   pieces: number;
 }
 
+/** A line before each piece of candidates, so that the piece itself can wait. */
+const IDS = 'ids';
+
 /** The snapshot's lines; undefined if a fact was folded while they were being made. */
 export async function encodeSnapshot(projection: Projection): Promise<Buffer[] | undefined> {
   const { cursor } = projection;
   const lines: Buffer[] = [];
-  for await (const piece of paced(projection.pieces())) {
+  const add = (piece: Piece) => {
     const json = JSON.stringify(piece);
     lines.push(Buffer.from(`${checksum(json)} ${json}\n`));
+  };
+  for await (const piece of paced(projection.pieces())) {
+    if (piece[0] === 'candidates') add([IDS, 'list', (piece[2] as [string][]).map(([id]) => id)]);
+    add(piece);
   }
   return projection.cursor === cursor ? lines : undefined;
 }
@@ -52,20 +60,30 @@ function* linesIn(body: Buffer, count: number): Generator<Buffer> {
 }
 
 /** The parts of a state that grow with the run and that few views look at. */
-const SELDOM_READ: (keyof State)[] = ['audit', 'reviews', 'trees'];
+const SELDOM_READ: (keyof State)[] = ['audit', 'reviews', 'trees', 'intents'];
+
+const parse = (line: Buffer): Piece => JSON.parse(line.toString());
+
+/** A piece starts with its key, which is a plain word. */
+const keyOf = (line: Buffer): string => line.toString('latin1', 2, line.indexOf('"', 2));
 
 async function projectionOf(lines: Iterable<Buffer>, { lazily }: LoadOptions): Promise<Projection> {
-  const deferred = (lazily ? SELDOM_READ : []).map((key) => ({ key, start: `["${key}",`, held: [] as Buffer[] }));
-  const parse = (line: Buffer): Piece => JSON.parse(line.toString());
+  const deferred = new Map<string, Buffer[]>(lazily ? SELDOM_READ.map((key) => [key, []]) : []);
+  const candidates = lazily ? new LazyMap<Candidate>() : undefined;
   function* pieces(): Generator<Piece> {
+    let ids: string[] = [];
     for (const line of lines) {
-      const part = deferred.find(({ start }) => line.toString('latin1', 0, start.length) === start);
-      if (part) part.held.push(line);
+      const key = keyOf(line);
+      if (key === IDS) ids = candidates ? (parse(line)[2] as string[]) : [];
+      else if (key === 'candidates' && candidates)
+        candidates.expect(ids, () => parse(line)[2] as [string, Candidate][]);
+      else if (deferred.has(key)) deferred.get(key)?.push(line);
       else yield parse(line);
     }
+    if (candidates) yield ['candidates', 'value', candidates];
   }
   const projection = await Projection.fromPieces(paced(pieces()));
-  for (const { key, held } of deferred) {
+  for (const [key, held] of deferred) {
     const part: Record<string, unknown> = {};
     const get = () => {
       for (const line of held.splice(0)) addPiece(part, parse(line));

@@ -41,8 +41,6 @@ export function conclusionOf(state: State): Conclusion {
   const candidate = state.candidates.get(state.finalist_id ?? '');
   const finalist = candidate ? finalistRow(state, candidate) : null;
   const best = outcome && outcome.verdict !== 'no_improvement' ? finalist : null;
-  let measured = 0;
-  for (const { verdict } of state.candidates.values()) if (verdict) measured++;
   return {
     status: outcome ? 'finished' : state.pause ? 'paused' : 'running',
     pause: state.pause,
@@ -61,7 +59,7 @@ export function conclusionOf(state: State): Conclusion {
     reproduction: baseline.frozen?.reproduction ?? null,
     best,
     finalist,
-    measured_candidates: measured,
+    measured_candidates: state.tally.judged,
     caveats: {
       alpha: settings.evidence.alpha,
       unseen_collapse_rate: best && candidate && usesSeeds(state) ? unseenCollapseRate(candidate) : null,

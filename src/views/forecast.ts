@@ -48,10 +48,9 @@ function trialsAhead(state: State, races: number[], baseline: number, pairs: num
 }
 
 /** A round waits for each call site once in turn; its candidates make their calls side by side. */
-function callsPerRoundMs(state: State): number {
-  const recent = state.audit.slice(-50);
+function callsPerRoundMs({ recent_calls }: State): number {
   return CallSite.options.reduce(
-    (sum, site) => sum + (recent.findLast((call) => call.call_site === site)?.duration_ms ?? 0),
+    (sum, site) => sum + (recent_calls.findLast((call) => call.call_site === site)?.duration_ms ?? 0),
     0,
   );
 }

@@ -40,8 +40,7 @@ function decisionsOf(state: State): Overview['decisions'] {
 }
 
 export function overviewOf(state: State): Overview {
-  const candidates = { LAND: 0, VERIFY: 0, MEASURE: 0, ANALYZE: 0, DONE: 0, REJECTED: 0 };
-  for (const { phase } of state.candidates.values()) candidates[phase]++;
+  const { judged: _, ...candidates } = state.tally;
   const calls = [...state.calls.values()];
   const leader = leaderOf(state);
   return {

@@ -41,7 +41,7 @@ export function addDumpCommand(program: Command): void {
       const asked = VIEW_NAMES.filter((name) => options[name] !== undefined);
       if (asked.length > 1)
         throw new UsageError(`Choose one view, not ${asked.map((name) => `--${name}`).join(' and ')}.`);
-      const source = await openRun(options);
+      const source = await openRun(options, !options.rebuild);
 
       if (options.rebuild) {
         const differing = await viewsThatDiffer(source);

@@ -2,6 +2,8 @@ import { CallSite } from '../facts';
 import { callKey, type State } from '../state';
 import type { Folds } from './fold';
 
+const RECENT_CALLS = 50;
+
 export function forgetIdleCalls(state: State, subject: string): void {
   for (const call_site of CallSite.options) {
     const key = callKey({ call_site, subject });
@@ -20,6 +22,8 @@ export const callFolds = {
     const call = state.calls.get(callKey(end));
     if (!call) throw new Error(`The facts end a call that never started: ${callKey(end)}`);
     state.audit.push({ ...end, started_at_ms: call.at_ms });
+    state.recent_calls.push({ call_site: end.call_site, duration_ms: end.duration_ms, usd: end.usd });
+    if (state.recent_calls.length > RECENT_CALLS) state.recent_calls.shift();
     state.spend.tokens += end.tokens;
     state.spend.usd += end.usd;
 

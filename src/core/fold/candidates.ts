@@ -1,7 +1,7 @@
 import { SCREENED_OUT } from '../screen/ranking';
 import { type Candidate, candidateOf, type State } from '../state';
 import { forgetIdleCalls } from './calls';
-import { abandonTrials, type Folds, noResults } from './fold';
+import { abandonTrials, type Folds, noResults, revise } from './fold';
 import { roundOf } from './rounds';
 
 /** What a repair starts afresh. */
@@ -16,7 +16,7 @@ const unmeasured = () => ({
 });
 
 function end(state: State, candidate: Candidate, phase: 'DONE' | 'REJECTED'): void {
-  Object.assign(candidate, { phase, gate: null, review: null, repair: null, failure: null });
+  revise(state, candidate, { phase, gate: null, review: null, repair: null, failure: null });
   state.active.delete(candidate.id);
   forgetIdleCalls(state, candidate.id);
 }
@@ -24,6 +24,7 @@ function end(state: State, candidate: Candidate, phase: 'DONE' | 'REJECTED'): vo
 export const candidateFolds = {
   candidate_proposed(state, { round, hypothesis, intent_id, ref, parent_id }, { candidate_id: id }) {
     state.active.add(id);
+    state.tally.LAND += 1;
     state.candidates.set(id, {
       id,
       round,
@@ -51,7 +52,7 @@ export const candidateFolds = {
     roundOf(state, candidate.round).members.push(candidate.id);
   },
   landed(state, { commit, tree }, fact) {
-    Object.assign(candidateOf(state, fact.candidate_id), { landed: { commit, tree }, phase: 'VERIFY' });
+    revise(state, candidateOf(state, fact.candidate_id), { landed: { commit, tree }, phase: 'VERIFY' });
   },
   gate_checked(state, gate, fact) {
     candidateOf(state, fact.candidate_id).gate = gate;
@@ -62,17 +63,16 @@ export const candidateFolds = {
   },
   verify_gate(state, { commit }, fact) {
     const candidate = candidateOf(state, fact.candidate_id);
-    candidate.commit ??= commit;
-    candidate.phase = 'MEASURE';
+    revise(state, candidate, { commit: candidate.commit ?? commit, phase: 'MEASURE' });
     if (candidate.landed) state.trees.set(candidate.landed.tree, candidate.id);
   },
   repair_requested(state, repair, fact) {
     const candidate = candidateOf(state, fact.candidate_id);
-    Object.assign(candidate, unmeasured(), { phase: 'LAND', attempt: repair.attempt, repair });
+    revise(state, candidate, { ...unmeasured(), phase: 'LAND', attempt: repair.attempt, repair });
     abandonTrials(state, candidate.id);
   },
   verdict_recorded(state, verdict, fact) {
-    Object.assign(candidateOf(state, fact.candidate_id), { verdict, phase: 'ANALYZE' });
+    revise(state, candidateOf(state, fact.candidate_id), { verdict, phase: 'ANALYZE' });
   },
   candidate_done(state, { root_cause }, fact) {
     const candidate = candidateOf(state, fact.candidate_id);

@@ -1,11 +1,22 @@
 import type { EventType, Fact, Payload } from '../facts';
-import type { Arm, State } from '../state';
+import type { Arm, Candidate, State } from '../state';
 
 export type Fold<T extends EventType> = (state: State, payload: Payload<T>, fact: Fact) => void;
 export type Folds = { [T in EventType]?: Fold<T> };
 
 export function noResults(): Arm['results'] {
   return { race: [], repeat: [], confirm: [], screen: [] };
+}
+
+export function tally(state: State, { phase, verdict }: Candidate, change: 1 | -1): void {
+  state.tally[phase] += change;
+  if (verdict) state.tally.judged += change;
+}
+
+/** The only way to change a candidate's phase or verdict. */
+export function revise(state: State, candidate: Candidate, fields: Partial<Candidate>): void {
+  tally(state, candidate, -1);
+  tally(state, Object.assign(candidate, fields), 1);
 }
 
 /** Forgets the subject's queued trials, and marks those in flight as no longer wanted. */

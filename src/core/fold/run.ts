@@ -3,7 +3,7 @@ import { BASELINE, type Payload, Stage } from '../facts';
 import { noRequests } from '../requests/state';
 import { NO_AGREEMENT } from '../screen/agreement';
 import { activeCandidates, type Baseline, candidateOf, hasEnded, type Round, type State } from '../state';
-import { abandonTrials, type Folds, noResults } from './fold';
+import { abandonTrials, type Folds, noResults, revise, tally } from './fold';
 
 export function initialState(run: Payload<'run_started'>, nowMs: number): State {
   return {
@@ -18,6 +18,7 @@ export function initialState(run: Payload<'run_started'>, nowMs: number): State 
     baseline: unmeasuredBaseline(run.base.commit),
     candidates: new Map(),
     active: new Set(),
+    tally: { LAND: 0, VERIFY: 0, MEASURE: 0, ANALYZE: 0, DONE: 0, REJECTED: 0, judged: 0 },
     trees: new Map(),
     reviews: new Map(),
     rounds: [],
@@ -32,6 +33,7 @@ export function initialState(run: Payload<'run_started'>, nowMs: number): State 
     trials: new Map(),
     calls: new Map(),
     audit: [],
+    recent_calls: [],
     links: { fingerprint: null, requested: false, changed: [], asked_at_trial: 0, good_at_trial: 0 },
     spend: { ...NO_COST, tokens: 0 },
     granted: NO_COST,
@@ -64,7 +66,7 @@ function reopenRace(state: State, round: Round): void {
   for (const id of round.members) {
     const candidate = candidateOf(state, id);
     if (candidate.phase !== 'ANALYZE' && candidate.phase !== 'DONE') continue;
-    Object.assign(candidate, { phase: 'MEASURE', verdict: null, root_cause: null });
+    revise(state, candidate, { phase: 'MEASURE', verdict: null, root_cause: null });
     state.active.add(id);
   }
 }
@@ -144,9 +146,10 @@ export const runFolds = {
   proposal_withdrawn(state, { intent_id }) {
     state.intents.delete(intent_id);
     state.held.delete(intent_id);
-    for (const { id } of activeCandidates(state).filter((candidate) => candidate.intent_id === intent_id)) {
-      state.active.delete(id);
-      state.candidates.delete(id);
+    for (const candidate of activeCandidates(state).filter((one) => one.intent_id === intent_id)) {
+      tally(state, candidate, -1);
+      state.active.delete(candidate.id);
+      state.candidates.delete(candidate.id);
     }
   },
   experience_recorded(state, experience, fact) {

@@ -9,6 +9,11 @@ export function checkState(product, state, rebuilt) {
   assert(isDeepStrictEqual(state, rebuilt), 'the state differs from a rebuild');
   const restored = {};
   for (const piece of toPieces(state)) addPiece(restored, JSON.parse(JSON.stringify(piece)));
+  const all = [...(state?.candidates.values() ?? [])];
+  for (const [key, count] of Object.entries(state?.tally ?? {})) {
+    const counted = all.filter(({ phase, verdict }) => (key === 'judged' ? verdict : phase === key));
+    assert.equal(count, counted.length, `the tally of ${key} is wrong`);
+  }
   assert(isDeepStrictEqual(restored, state), 'the state differs from its snapshot');
   assert(
     isDeepStrictEqual(product.overviewOf(restored), product.overviewOf(state)),

@@ -6,6 +6,7 @@ import { hasFacts, readFacts, rebuild } from '../../../src/store/history';
 import { lockHolder } from '../../../src/store/lock';
 import { openReader } from '../../../src/store/reader';
 import { openWriter } from '../../../src/store/writer';
+import { view } from '../../../src/views/view';
 import { runStarted } from '../../support/settings';
 import { rounds, search } from '../../support/worlds';
 import { closedRun, contentsOf, copyOf, lastSegment, newPath, note, until } from './support';
@@ -43,15 +44,30 @@ describe('the reader', () => {
     first.record(facts.slice(0, half), 0);
     await first.close();
     const lazy = () => openReader(workspace, { lazily: true });
-    assert.deepEqual((await lazy()).state, first.state);
+    const whole = (state) => ({ ...state, candidates: new Map(state.candidates) });
+    assert.deepEqual(whole((await lazy()).state), first.state);
 
     const [reader, second] = [await lazy(), await openWriter(workspace)];
     second.record(facts.slice(half), 0);
     await second.commit();
     await reader.refresh();
     assert.ok(first.state.audit.length > 0 && second.state.audit.length > first.state.audit.length);
-    assert.deepEqual(reader.state, second.state);
+    assert.deepEqual(whole(reader.state), second.state);
     await second.close();
+  });
+
+  it('gives the same views when it parses lazily, and only the candidates that a view needs', async () => {
+    const writer = await openWriter(newPath());
+    const gains = Object.fromEntries(Array.from({ length: 50 }, (_, i) => [`h${i}`, 0]));
+    writer.record(search(gains, { ...rounds(9), evidence: { mode: 'single' } }).run().facts, 0);
+    await writer.close();
+    const lazy = () => openReader(writer.workspace, { lazily: true });
+    for (const name of ['overview', 'conclusion', 'tree', 'rounds', 'calls']) {
+      assert.deepEqual(await view(await lazy(), name), await view(writer, name), name);
+    }
+    const { candidates } = (await lazy()).state;
+    assert.deepEqual(candidates.get('r5-h0'), writer.state.candidates.get('r5-h0'));
+    assert.deepEqual([candidates.size, [...Map.prototype.values.call(candidates)].filter(Boolean).length], [450, 200]);
   });
 
   it('writes nothing, even where there is a snapshot to mend and a tail to trim', async () => {
