@@ -88,13 +88,15 @@ export function likelyInputs(absent: Absent[], argv: string[], sources: Sources)
 
 /** The absent paths that a failed job's log speaks of, each with the most exact path that it gives. */
 export function namedInLog(absent: Absent[], log: string, cwd: string): (Absent & { named: string })[] {
-  const text = log.replaceAll('\\', '/').replace(/^.*?\/checkouts\/slot-[\w-]+\//gm, (start) => `${start} `);
+  // Python doubles the backslashes of a path that it quotes.
+  const text = log.replace(/\\+/g, '/').replace(/^.*?\/checkouts\/slot-[\w-]+\//gm, (start) => `${start} `);
   const modules = [...text.matchAll(/No module named '([\w.]+)'|cannot import name '(\w+)'/g)].map(
     ([, module, name]) => `${(module ?? name)?.split('.').at(-1)}`,
   );
   // A bare word counts only where an error quotes it or ends on it: "data" is also a word of any traceback.
-  const written = [...text.matchAll(/['"]([^'"\n]+)['"]|(\S*[/.]\S+)|: (\S+)(?::|$)/gm)].flatMap(([, ...groups]) =>
-    groups.flatMap((group) => (group ? [group, ...(group.includes('/') ? wordsIn(group) : [])] : [])),
+  const written = [...text.matchAll(/['"]([^'"\n]+)['"]|(\S*[/.]\S+)|: (?!['"])(\S+)(?::|$)/gm)].flatMap(
+    ([, ...groups]) =>
+      groups.flatMap((group) => (group ? [group, ...(group.includes('/') ? wordsIn(group) : [])] : [])),
   );
   const paths = written.flatMap((word) => [posix.join(cwd, word), posix.normalize(word)]);
   return absent.flatMap((entry) => {

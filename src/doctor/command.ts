@@ -1,5 +1,6 @@
 // What a job's command line runs.
 import { basename } from 'node:path';
+import { forwardSlashes } from '../config/paths';
 
 const CODE = /\.(py|pyx|ipynb|[cm]?[jt]s|sh|bash|r|jl|lua|rb|pl|c|cc|cpp|cu|h|rs|go|java)$/i;
 export const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
@@ -43,9 +44,9 @@ export function isolatingOptions(argv: string[]): string[] {
   return rest.slice(0, end < 0 ? rest.length : end).filter((option) => /^-[a-zBO]*[IES][a-zA-Z]*$/.test(option));
 }
 
-/** The first file of code that it names, as written. */
+/** The first file of code that it names, with forward slashes. */
 export function scriptOf(argv: string[]): string | undefined {
-  return argv.find((argument) => isCode(argument) && !/^-|[={]|\s-|^\S+\s\S+$/.test(argument));
+  return argv.map(forwardSlashes).find((argument) => isCode(argument) && !/^-|[={]|\s-|^\S+\s\S+$/.test(argument));
 }
 
 /** The module of `python -m`. */

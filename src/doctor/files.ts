@@ -20,7 +20,8 @@ export function uncommittedScript(repo: string, argv: string[], cwd: string, pre
   const module = moduleOf(argv)?.replaceAll('.', '/');
   const program = programOf(argv);
   // Other programs, such as `docker` or `make -C`, may look for a file elsewhere, or create it.
-  const runsScript = isPython(program) || /(^|[\\/])(\{node\}|node|(ba|z)?sh|Rscript|julia|torchrun)$/.test(program);
+  const runsScript =
+    isPython(program) || /(^|[\\/])(\{node\}|node|(ba|z)?sh|Rscript|julia|torchrun)(\.exe)?$/i.test(program);
   const written = module
     ? [`${module}.py`, `${module}/__main__.py`, `src/${module}.py`, `src/${module}/__main__.py`]
     : [scriptOf(runsScript && !argv.some((argument) => /^-[ce]$/.test(argument)) ? argv : [program]) ?? ''];

@@ -1,5 +1,6 @@
 // The committed files that a command runs or reads, found by following imports and file names.
 import { posix } from 'node:path';
+import { forwardSlashes } from '../config/paths';
 import { readSources } from '../git/repository';
 import { isCode, moduleOf, wordsIn } from './command';
 
@@ -15,10 +16,10 @@ export async function sourcesOf(repo: string, commit: string, argv: string[], cw
   const accept = (path: string) => isCode(path) || SETTINGS.test(path);
   const all = new Map(Object.entries((await readSources(repo, commit, accept, MOST_BYTES)).files));
   const roots = [cwd, '.', posix.join(cwd, 'src'), 'src'];
-  const module = moduleOf(argv);
+  const [module, words] = [moduleOf(argv), argv.map(forwardSlashes)];
   const named = [
     ...(module ? [`${module}.__main__`, module].flatMap((name) => moduleFiles(name, roots).reverse()) : []),
-    ...[...argv, ...wordsIn(argv.join(' '))].map((word) => posix.join(cwd, word)),
+    ...[...words, ...wordsIn(words.join(' '))].map((word) => posix.join(cwd, word)),
   ].filter((path) => all.has(path));
   if (!named.some(isCode)) return all;
 

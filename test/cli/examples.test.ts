@@ -8,6 +8,7 @@ import { quote } from 'shell-quote';
 import { installed } from '../../src/installation';
 import { dump } from '../support/cli';
 import { readPage, scriptsOf } from '../support/manual/pages';
+import { describeOnPosix } from '../support/platform';
 import { argparseProject, barePath, configOf } from '../support/projects';
 import { languageOf } from '../support/proofs';
 import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../support/repository';
@@ -25,7 +26,7 @@ function follow(file, words, cwd, typed = (line) => line) {
   return lines.map((line) => execFileSync('sh', ['-c', typed(line)], { cwd, env, encoding: 'utf8', stdio: 'pipe' }));
 }
 
-describe('the examples of the docs', function () {
+describeOnPosix('the examples of the docs', function () {
   this.timeout(180_000);
   let repo: string;
 

@@ -1,6 +1,7 @@
 // Faults that users of similar tools have met, in jobs, metrics, paths and set-up.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
+import { ownPython } from '../../src/setup/environment';
 import { dump } from '../support/cli';
 import { argparseProject, configOf, packageProject, repriseIn } from '../support/projects';
 import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../support/repository';
@@ -63,7 +64,7 @@ describe('faults', () => {
     const project = packageProject(join(scratch(), 'My Runs', 'é (2)'));
     const { repo } = project;
     assert.equal((await repriseIn(project, 'init', '--', ...project.argv)).code, 0);
-    assert.equal(configOf(project).executor.command[0], join(repo, '.venv', 'bin', 'python'));
+    assert.equal(configOf(project).executor.command[0], ownPython(repo));
     commitFiles(repo, { [project.modelFile]: 'raise RuntimeError("the candidate\'s own")' }, 'raises');
     const { data } = await repriseIn({ repo }, 'compare', 'raises', '--json');
     const [candidate] = (await dump(repo, '--tree')).candidates;
@@ -77,7 +78,7 @@ describe('faults', () => {
       'reprise.json': JSON.stringify({ executor: { command: ['python3', '-m', 'circles'] }, metrics }),
     });
     const { stderr } = await repriseIn({ repo }, 'compare', 'better');
-    assert.match(stderr, /python3 is \S+python3, not the repository's own \S+\.venv/);
+    assert.match(stderr, /python3 is \S+python3(\.EXE)?, not the repository's own \S+\.venv/);
   });
 
   it('an uncommitted script and ignored data are named before anything is spent', async () => {

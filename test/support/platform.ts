@@ -1,3 +1,7 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { quote } from 'shell-quote';
+
 // For tests of what Windows lacks: a POSIX shell, process groups, and signals that another process can catch.
 const isWindows = process.platform === 'win32';
 
@@ -13,4 +17,14 @@ export async function asOnWindows(act) {
   } finally {
     Object.defineProperty(process, 'platform', { value: platform });
   }
+}
+
+/** Installs a Node script as the command `name` in `directory`, behind the shims that npm would write. */
+export function installCommand(directory, name, script) {
+  const [node, file] = [process.execPath, join(directory, `${name}.cjs`)];
+  mkdirSync(directory, { recursive: true });
+  writeFileSync(file, script);
+  writeFileSync(join(directory, name), `#!/bin/sh\nexec ${quote([node, file])} "$@"\n`, { mode: 0o755 });
+  writeFileSync(join(directory, `${name}.cmd`), `@"${node}" "%~dp0${name}.cjs" %*\r\n`);
+  return directory;
 }

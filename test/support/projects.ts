@@ -8,6 +8,7 @@ import which from 'which';
 import { PROGRAMS } from '../../src/agents/programs';
 import { ownPython } from '../../src/setup/environment';
 import { startReprise } from './cli';
+import { installCommand } from './platform';
 import { commitFiles, createRepository, scratch, writeFiles } from './repository';
 
 const output = (program, ...args) => execFileSync(program, args, { encoding: 'utf8' }).trim();
@@ -210,11 +211,8 @@ export const projects = {
 
 /** A PATH on which this agent is a stand-in that knows only its version, and whether it is logged in. */
 export function pathWithAgent(kind, isLoggedIn) {
-  const directory = scratch();
-  const script = `#!/bin/sh\n[ "$1" = --version ] && echo 1.2.3 || exit ${isLoggedIn ? 0 : 1}\n`;
-  writeFileSync(join(directory, kind), script, { mode: 0o755 });
-  writeFileSync(join(directory, `${kind}.cmd`), `@sh "%~dp0${kind}" %*\r\n`);
-  return directory + delimiter + barePath();
+  const script = `if (process.argv[2] === '--version') console.log('1.2.3'); else process.exit(${isLoggedIn ? 0 : 1});`;
+  return installCommand(scratch(), kind, script) + delimiter + barePath();
 }
 
 /** The CLI as the project's user runs it, but with no agent's key. */

@@ -20,6 +20,8 @@ describe("a command's sources", () => {
       [...(await sourcesOf(repo, 'HEAD', ['sh', 'run.sh'], '.')).keys()].sort(),
       Object.keys(used).sort(),
     );
+    const [entry, ...others] = (await sourcesOf(repo, 'HEAD', ['python', '.\\exp\\train.py'], '.')).keys();
+    assert.deepEqual([entry, others.includes('other/net.py')], ['exp/train.py', false]);
   });
 });
 
@@ -40,6 +42,8 @@ describe('paths that a checkout lacks', () => {
   it('are found in a log by path or as a module, and not by a mere word', () => {
     const named = (log) => namedInLog(absent, log, '.').map(({ path }) => path);
     assert.deepEqual(named("No such file or directory: '/My Runs/.reprise/runs/1/checkouts/slot-0/data/x'"), ['data']);
+    assert.deepEqual(named("[Errno 2] No such file or directory: 'helper.py'"), ['helper.py']);
+    assert.deepEqual(named(String.raw`directory: 'C:\\My Runs\\checkouts\\slot-0\\data\\x'`), ['data']);
     assert.deepEqual(named('cat: data/x: No such file'), ['data']);
     assert.deepEqual(named("ModuleNotFoundError: No module named 'helper'"), ['helper.py']);
     assert.deepEqual(named('    out = model(data)\nRuntimeError: bad shape'), []);

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { execFileSync, spawnSync } from 'node:child_process';
+import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { ownPython } from '../../../src/setup/environment';
 import { commitFiles, writeFiles } from '../../support/repository';
 import { useLab } from './lab';
 
-const hasPython = process.platform !== 'win32' && spawnSync('python3', ['-c', 'import venv']).status === 0;
 const TRAIN = 'import json, pkg.model\nprint("REPRISE_METRICS", json.dumps({"acc": pkg.model.VALUE}))\n';
 
 /** An editable install that maps a name to a folder through an import hook. */
@@ -20,7 +20,7 @@ sys.meta_path.insert(${place}, Finder)
 `,
 });
 
-(hasPython ? describe : describe.skip)("a trial's Python", () => {
+describe("a trial's Python", () => {
   const lab = useLab();
 
   /** A project with its package in `folder`, and an environment inside the repository. */
@@ -30,10 +30,10 @@ sys.meta_path.insert(${place}, Finder)
       overrides,
     );
     execFileSync('python3', ['-m', 'venv', '--without-pip', join(made.repo, '.venv')]);
-    const python = join(made.repo, '.venv/bin/python');
-    const site = execFileSync(python, ['-c', 'import site; print(site.getsitepackages()[0])'], {
-      encoding: 'utf8',
-    }).trim();
+    const python = ownPython(made.repo);
+    const site = JSON.parse(
+      execFileSync(python, ['-c', 'import json, site; print(json.dumps(site.getsitepackages()))']),
+    ).find((path) => path.endsWith('site-packages'));
     made.settings.executor.command = [python, 'scripts/train.py'];
     return { ...made, site };
   }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { checkChange } from '../../../src/gate/checks';
 import { MissingProgramError } from '../../../src/gate/commands';
 import { redactor } from '../../../src/system/secrets';
+import { itOnPosix } from '../../support/platform';
 import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../../support/repository';
 import { head, withEnvironment } from '../git/support';
 import { requestFor } from './support';
@@ -114,13 +115,15 @@ describe('checkChange', () => {
   });
 
   it('reads lines that attributes or a NUL would hide', async () => {
+    // Windows allows no quote in a name.
+    const odd = process.platform === 'win32' ? 'net/é a.conf' : 'net/é "a".conf';
     const { failed, diff } = await check({
       'net/.gitattributes': '*.conf -diff\n',
-      'net/é "a".conf': 'a = 1\nepochs = 30\n',
+      [odd]: 'a = 1\nepochs = 30\n',
       'net/b.js': '// \0\nconsole.log("acc=1");\n',
     });
     assert.deepEqual(failed, {
-      forbidden_keys: 'net/é "a".conf:2 sets epochs (the budget)',
+      forbidden_keys: `${odd}:2 sets epochs (the budget)`,
       metric_channel: 'net/b.js:2 prints or writes the metric acc',
     });
     assert.match(diff, /^\+epochs = 30$/m);
@@ -179,15 +182,15 @@ describe('checkChange', () => {
 
     it('runs each command on the candidate, without secrets', async () => {
       const commands = [
-        ['grep', 'depth = 2', 'net/model.js'],
+        ['git', 'grep', 'depth = 2', 'net/model.js'],
         ['{node}', '-e', 'console.error("key:", process.env.MY_KEY); process.exit(3)'],
       ];
       const { passed, failed } = await withEnvironment({ MY_KEY: 'a dummy' }, () => run(commands));
-      assert.equal(passed['grep depth = 2 net/model.js'], 'It exited with code 0.');
+      assert.equal(passed['git grep depth = 2 net/model.js'], 'It exited with code 0.');
       assert.deepEqual(Object.values(failed), ['It exited with code 3.\nkey: undefined']);
     });
 
-    it('stops a command at its limit, with what it started', async () => {
+    itOnPosix('stops a command at its limit, with what it started', async () => {
       const beats = join(scratch(), 'beats');
       const command = ['sh', '-c', `trap '' TERM; while :; do echo >> '${beats}'; sleep 0.01; done & wait`];
       const { failed } = await run([command], HONEST, { max_wall_ms: 500 });

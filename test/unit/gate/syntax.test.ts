@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { checkSyntax } from '../../../src/gate/syntax';
+import { installCommand } from '../../support/platform';
 import { scratch, writeFiles } from '../../support/repository';
 import { settingsWith } from '../../support/settings';
 import { edit } from './support';
@@ -61,8 +62,9 @@ describe('syntax', () => {
     const command = ['.venv/bin/python', 'train.py'];
     assert.equal((await check(files, { command }, repo)).findings.length, 1);
     assert.deepEqual((await check(files, { command, env: { PATH: repo } }, repo)).unchecked, ['a.py']);
-    mkdirSync(join(repo, '.venv/bin'), { recursive: true });
-    writeFileSync(join(repo, command[0]), '#!/bin/sh\ntouch used\nexec python3 "$@"', { mode: 0o755 });
+    const shim = `require('fs').writeFileSync('used', '');
+      require('child_process').execFileSync('python3', process.argv.slice(2), { stdio: 'inherit' });`;
+    installCommand(join(repo, '.venv/bin'), 'python', shim);
     assert.equal((await check(files, { command }, repo)).findings.length, 1);
     assert.ok(existsSync(join(repo, 'used')));
   });

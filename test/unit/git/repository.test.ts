@@ -47,8 +47,10 @@ describe('repository', () => {
     const dirty = createRepository({ ...files, '.gitignore': '*.log' });
     assert.deepEqual(await uncommittedPaths(dirty), []);
     gitIn(dirty, 'mv', 'a.py', 'c.py');
-    writeFiles(dirty, { 'src/b.py': 'edited', ' é "1".py': '', 'data/x': '', 'a.log': '' });
-    assert.deepEqual((await uncommittedPaths(dirty)).sort(), [' é "1".py', 'a.py', 'c.py', 'data/', 'src/b.py']);
+    // Windows allows no quote in a name.
+    const odd = process.platform === 'win32' ? ' é 1.py' : ' é "1".py';
+    writeFiles(dirty, { 'src/b.py': 'edited', [odd]: '', 'data/x': '', 'a.log': '' });
+    assert.deepEqual((await uncommittedPaths(dirty)).sort(), [odd, 'a.py', 'c.py', 'data/', 'src/b.py']);
   });
 
   it('searches a commit for plain text', async () => {

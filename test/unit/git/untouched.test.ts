@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { checkChange } from '../../../src/gate/checks';
 import { Checkouts } from '../../../src/git/checkouts';
+import { slashed } from '../../../src/git/paths';
 import { createRepositoryFrom, uncommittedPaths } from '../../../src/git/repository';
 import { commitWorktree, resetWorktree, worktreePatch } from '../../../src/git/worktrees';
 import { createRepository, gitIn, scratch, writeFiles } from '../../support/repository';
@@ -15,7 +16,7 @@ describe("the user's repository", () => {
   it('is neither touched nor obeyed, however it is configured', async () => {
     const files = { 'model.js': 'a;\n\nb;\n', 'far/run.sh': 'x\n', '.gitignore': '.reprise\n' };
     const repo = createRepository(files, join(scratch(), 'My Runs', 'é (2)'));
-    const [parent, home] = [head(repo), scratch()];
+    const [parent, home] = [head(repo), slashed(scratch())];
     gitIn(repo, 'sparse-checkout', 'set', 'near');
     writeFiles(repo, { 'model.js': 'staged' });
     gitIn(repo, 'add', 'model.js');
@@ -27,7 +28,8 @@ describe("the user's repository", () => {
         fs.writeFileSync(join(directory, hook), `#!/bin/sh\necho ${hook} >> '${ran}'\nexit 1\n`, { mode: 0o755 });
       }
     }
-    const tool = join(home, 'tool');
+    // A backslash would be an escape in git's config.
+    const tool = `${home}/tool`;
     writeFiles(home, {
       attributes: '*.js diff=odd\n',
       config: `[user]\nuseConfigOnly\n[commit]\ngpgsign\n[gpg]\nprogram=${tool}\n[color]\nui=always\ndiff=always

@@ -4,6 +4,9 @@ import { execFileSync } from 'node:child_process';
 import { lstatSync, promises, readFileSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
 import { mock } from 'node:test';
+import { Command } from 'commander';
+import { addInitCommand } from '../../../src/cli/commands/init';
+import { withDashes } from '../../../src/cli/dashes';
 import { inOneLine, withEnvApplied } from '../../../src/doctor/command';
 import { placeLinks } from '../../../src/git/placeLinks';
 import { Copies } from '../../../src/setup/copies';
@@ -76,6 +79,16 @@ describe('on Windows', () => {
       env: { A: '1', SEED: '7', B: 'x=y' },
     });
     assert.deepEqual((await applied('python', 'lr=1')).argv, ['python', 'lr=1']);
+  });
+
+  it("init's command keeps its flags although PowerShell has dropped the --", () => {
+    const program = new Command();
+    addInitCommand(program);
+    const flags = program.commands[0].options.map(({ long, required }) => (required ? `${long} x` : long)).join(' ');
+    const restored = (line) => withDashes(line.split(' ')).join(' ');
+    const whole = `--config init init ${flags} --workspace w -- python t.py --config a.yaml -- x`;
+    assert.equal(restored(whole.replace(' -- ', ' ')), whole);
+    for (const line of [whole, 'init --log old.log', 'compare init better']) assert.equal(restored(line), line);
   });
 
   it("Reprise's own Python scripts hold nothing that a batch file would alter", () => {
