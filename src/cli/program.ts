@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { description, version } from '../../package.json';
 import { hasCode, messageOf, UsageError } from '../system/errors';
+import { withDashes } from './dashes';
 import { chooseColour, inert, say } from './output';
 
 /** Adds at least the command that was asked for, if there is one of that name. */
@@ -15,9 +16,10 @@ async function parse(addCommands: AddCommands): Promise<void> {
     .option('--json', 'print the result as JSON')
     .configureHelp({ showGlobalOptions: true })
     .exitOverride();
-  const [asked = ''] = program.parseOptions(process.argv.slice(2)).operands;
+  const args = process.platform === 'win32' ? withDashes(process.argv.slice(2)) : process.argv.slice(2);
+  const [asked = ''] = program.parseOptions(args).operands;
   await addCommands(program, asked);
-  await program.parseAsync();
+  await program.parseAsync(args, { from: 'user' });
 }
 
 export function runProgram(addCommands: AddCommands): void {

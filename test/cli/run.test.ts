@@ -151,7 +151,7 @@ describe('calls that go wrong', () => {
     const lab = createLab({ plans: [{ good: gain(10) }] });
     const { command } = readJson(lab.repo, 'reprise.json').candidate;
     // Its file is there, so it is missed only when it is called.
-    const agent = join(scratch(), 'no-such-agent');
+    const agent = join(scratch(), 'no-such-agent.cmd');
     writeFileSync(agent, '#!/no/such/interpreter\n', { mode: 0o755 });
     lab.configure({ candidate: { command: [agent] } });
     const paused = await reprise(lab.repo, 'run', '--json');
