@@ -4,7 +4,7 @@ import { usesSeeds } from '../core/evidence/mode';
 import { raceAllowance } from '../core/evidence/race';
 import type { Cost } from '../core/facts';
 import { formatValue } from '../core/format';
-import { type Request, statementOf } from '../core/intent';
+import { type IntentOf, statementOf } from '../core/intent';
 import { amountsOf } from '../core/requests/outcome';
 import { awaitingReview } from '../core/requests/review';
 import type { RequestRecord } from '../core/requests/state';
@@ -55,12 +55,24 @@ function proposalCost(state: State, isLanded: boolean): RequestCard['cost'] {
   };
 }
 
-function describe(state: State, intent: Request): Pick<RequestCard, 'what' | 'cost'> {
+/** All that decides which code would run. */
+function proposalText(intent: IntentOf<'proposal'>, ref: RequestRecord['ref']): string {
+  const parts = [
+    'Try',
+    intent.ref,
+    ref && `(${ref.commit.slice(0, 12)})`,
+    intent.parent_id && `on top of ${intent.parent_id}`,
+    intent.round && `in round ${intent.round}`,
+  ];
+  return `${parts.filter(Boolean).join(' ')}: ${statementOf(intent)}`;
+}
+
+function describe(state: State, { intent, ref }: RequestRecord): Pick<RequestCard, 'what' | 'cost'> {
   const free = (text: string) => ({ amounts: {}, text: `No trials. ${text}` });
   switch (intent.kind) {
     case 'proposal':
       return {
-        what: `Try${intent.ref ? ` ${intent.ref}` : ''}: ${statementOf(intent)}`,
+        what: proposalText(intent, ref),
         cost: proposalCost(state, Boolean(intent.ref)),
       };
     case 'grant': {
@@ -131,7 +143,7 @@ export function cardOf(state: State, request: RequestRecord, nowMs = Number.NEGA
     id,
     kind,
     status,
-    ...describe(state, intent),
+    ...describe(state, request),
     fields,
     why: reason ?? null,
     requested_by: requested_by ?? null,

@@ -5,7 +5,7 @@ import { parseFact } from '../../../src/core/facts';
 import { awaitingReview } from '../../../src/core/requests/review';
 import { settleReview } from '../../../src/core/rules/intents';
 import { anchorOf } from '../../../src/core/state';
-import { requestsOf } from '../../../src/views/requests';
+import { cardOf, requestsOf } from '../../../src/views/requests';
 import { rounds, search } from '../../support/worlds';
 
 const as = (role, fields) => ({ ...fields, requested_by: { role, via: 'mcp', client: 'test' } });
@@ -299,5 +299,16 @@ describe('the reviewer', () => {
     run.place({ kind: 'approval', target: 'g', decision: 'refuse' });
     run.record(settleReview(run.state, { intent_id: 'g', verdict: 'allow', reason: 'Yes.', call: CALL }, run.nowMs));
     assert.deepEqual([statusOf(run, 'g'), limitOf(run.state, 'trials')], ['refused', 200]);
+  });
+});
+
+describe("a proposal's card", () => {
+  it('names the commit, the parent and the round that an approval is for', () => {
+    const run = underWay();
+    hold(run, 'p', { ...PROPOSAL, parent_id: 'r1-a', round: 2 });
+    const request = run.state.requests.get('p');
+    assert.equal(cardOf(run.state, request).what, 'Try on top of r1-a in round 2: mine');
+    const withRef = { ...request, intent: { ...PROPOSAL, ref: 'idea' }, ref: { commit: 'c'.repeat(40) } };
+    assert.equal(cardOf(run.state, withRef).what, 'Try idea (cccccccccccc): mine');
   });
 });
