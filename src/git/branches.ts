@@ -1,6 +1,24 @@
 import { UsageError } from '../system/errors';
-import { git, IDENTITY, unlessGitFails } from './git';
+import { git, gitEnvironment, IDENTITY, unlessGitFails } from './git';
 import { resolveRevisions } from './repository';
+
+/** Local and remote, the last committed to first. */
+export async function listBranches(repo: string): Promise<{ name: string; commit: string; subject: string }[]> {
+  const { simpleGit } = await import('simple-git');
+  const env = gitEnvironment();
+  // All of it is Reprise's own or the user's. Unlisted, a GIT_ASKPASS from the editor would be refused.
+  const allowConfig = Object.keys(env).flatMap((name) =>
+    name.startsWith('GIT_CONFIG_KEY_') ? `${env[name]}`.toLowerCase() : [],
+  );
+  const format = '--format=%(objectname)%00%(symref)%00%(refname:short)%00%(subject)';
+  const listing = await simpleGit({ baseDir: repo, allowConfig, allowEnvironment: Object.keys(env) })
+    .env(env)
+    .raw('for-each-ref', '--sort=-committerdate', format, 'refs/heads', 'refs/remotes');
+  return listing.split('\n').flatMap((line) => {
+    const [commit = '', symbolic, name, subject = ''] = line.split('\0');
+    return name && !symbolic ? [{ name, commit, subject }] : [];
+  });
+}
 
 export async function mergeBase(repo: string, a: string, b: string): Promise<string> {
   return (await git(repo, ['merge-base', a, b])).trim();

@@ -14,13 +14,17 @@ export interface GitOptions {
   allow?: number[];
   /** Stops git after this much output, and returns that much. */
   maxBytes?: number;
+  /** With the user's own settings for line ends and sparse checkouts, for a question about their files. */
+  asUser?: boolean;
 }
 
 export const TIMEOUT_MS = 30 * 60_000;
 const NO_SPACE = /No space left on device|Dis[kc] quota exceeded|Out of diskspace/;
 
 /** The user's hooks and background maintenance have no business in Reprise's commands. */
-export const NO_HOOKS = [`core.hooksPath=${devNull}`, 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
+const NO_HOOKS = [`core.hooksPath=${devNull}`, 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
+
+const asOption = (setting: string) => ['-c', setting];
 
 export const CONFIG = [
   ...NO_HOOKS,
@@ -38,7 +42,7 @@ export const CONFIG = [
   // Output has one form.
   'core.quotePath=false',
   'diff.suppressBlankEmpty=false',
-].flatMap((setting) => ['-c', setting]);
+].flatMap(asOption);
 
 // Set when Reprise is started from a hook or an alias; they would point commands at the user's index, or reshape them.
 const INHERITED = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|DIFF_OPTS|\w+_PATHSPECS)$/;
@@ -75,11 +79,12 @@ interface Ended {
 }
 
 /** Git is a real program on every system and starts no shim, so it needs nothing that execa would add to each start. */
-function execGit(cwd: string, args: string[], { input, env, maxBytes }: GitOptions): Promise<Ended> {
+function execGit(cwd: string, args: string[], { input, env, maxBytes, asUser }: GitOptions): Promise<Ended> {
   const limits = { maxBuffer: maxBytes ?? Number.POSITIVE_INFINITY, timeout: TIMEOUT_MS };
   const options = { cwd, env: { ...gitEnvironment(), ...env }, encoding: 'buffer', windowsHide: true } as const;
+  const config = asUser ? NO_HOOKS.flatMap(asOption) : CONFIG;
   return new Promise((resolve) => {
-    const child = execFile('git', [...CONFIG, ...args], { ...options, ...limits }, (error, stdout, stderr) =>
+    const child = execFile('git', [...config, ...args], { ...options, ...limits }, (error, stdout, stderr) =>
       resolve({ stdout, stderr, error }),
     );
     // Git may end before it has read all of it.

@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import type { Revision } from '../core/facts';
 import { hasCode, ifExists, UsageError } from '../system/errors';
-import { fields, GitError, git, gitEnvironment, IDENTITY, NO_HOOKS, unlessGitFails } from './git';
+import { fields, GitError, git, IDENTITY, unlessGitFails } from './git';
 import { keepCommits } from './keep';
 import { blobSizes, GITLINK, isLfsPointer, listTree, looksBinary, readBlobs, SYMLINK } from './objects';
 
@@ -45,17 +45,8 @@ export async function resolveRevisions(repo: string, refs: string[]): Promise<(R
 
 /** Changed and untracked paths, as the user's own `git status` sees them: an untracked directory is one `dir/`. */
 export async function uncommittedPaths(repo: string): Promise<string[]> {
-  const { simpleGit } = await import('simple-git');
-  const env = gitEnvironment();
-  // All of it is Reprise's own or the user's. Unlisted, a GIT_ASKPASS from the editor's terminal would be refused.
-  const fromEnv = Object.keys(env).flatMap((name) => (name.startsWith('GIT_CONFIG_KEY_') ? `${env[name]}` : []));
-  const allowConfig = [...NO_HOOKS, ...fromEnv].map((setting) => setting.replace(/=.*/, '').toLowerCase());
-  const allowed = { allowConfig, allowEnvironment: Object.keys(env) };
-  // With --branch there is always output; simple-git waits 50 ms after a command that has none.
-  const output = await simpleGit({ baseDir: repo, config: NO_HOOKS, ...allowed })
-    .env(env)
-    .raw('status', '--porcelain', '-z', '--branch', '--no-ahead-behind', '--no-renames', '--untracked-files=normal');
-  const [, ...entries] = fields(output);
+  const args = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal'];
+  const entries = fields(await git(repo, args, { asUser: true }));
   return [...new Set(entries.map((entry) => entry.slice(3)))];
 }
 

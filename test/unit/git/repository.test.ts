@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
+import { listBranches } from '../../../src/git/branches';
 import {
   createRepositoryFrom,
   keepCommit,
@@ -10,7 +11,7 @@ import {
   uncommittedPaths,
 } from '../../../src/git/repository';
 import { UsageError } from '../../../src/system/errors';
-import { createRepository, gitIn, scratch, writeFiles } from '../../support/repository';
+import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../../support/repository';
 import { head, withEnvironment } from './support';
 
 describe('repository', () => {
@@ -51,6 +52,22 @@ describe('repository', () => {
     const odd = process.platform === 'win32' ? ' é 1.py' : ' é "1".py';
     writeFiles(dirty, { 'src/b.py': 'edited', [odd]: '', 'data/x': '', 'a.log': '' });
     assert.deepEqual((await uncommittedPaths(dirty)).sort(), [odd, 'a.py', 'c.py', 'data/', 'src/b.py']);
+  });
+
+  it('lists branches, also in the environment of an editor', async () => {
+    const own = createRepository({ a: '' });
+    const commit = commitFiles(own, { a: 'b' }, 'idea');
+    const env = {
+      GIT_ASKPASS: 'ask',
+      GIT_CONFIG_COUNT: '1',
+      GIT_CONFIG_KEY_0: 'core.Pager',
+      GIT_CONFIG_VALUE_0: 'cat',
+    };
+    const branches = await withEnvironment(env, () => listBranches(own));
+    assert.deepEqual(branches.map((one) => [one.name, one.commit]).sort(), [
+      ['idea', commit],
+      ['main', head(own)],
+    ]);
   });
 
   it('searches a commit for plain text', async () => {
