@@ -47,6 +47,8 @@ export class Submission {
   readonly command: Step;
   readonly evaluation: Step;
   readonly records: string;
+  /** There once the job has been collected. */
+  readonly resultFile: string;
   /** Where a cluster's runner puts the checkout if the disk is shared. */
   readonly clusterCheckout: string;
 
@@ -56,6 +58,7 @@ export class Submission {
     readonly id: string,
   ) {
     this.records = resolve(workspace, RECORDS, id);
+    this.resultFile = join(this.records, 'result.json');
     this.clusterCheckout = join(this.records, 'work', 'checkout');
     this.directory = resolve(workspace, settings.executor.root_dir, id);
     this.command = stepIn('command', this.directory);
@@ -68,7 +71,7 @@ export class Submission {
   }
 
   result(): JobResult | undefined {
-    return readRecord(join(this.records, 'result.json'));
+    return readRecord(this.resultFile);
   }
 
   placement(): Placement | undefined {

@@ -5,10 +5,10 @@ import * as vscode from 'vscode';
 import { subjectName } from '../../../webview/wording/candidate';
 import type { Host } from '../../agents/host';
 import { formatValue } from '../../core/format';
+import { Submission } from '../../executors/submission';
 import { type Place, requireConfig } from '../../operations/workspace';
 import { readFacts } from '../../store/history';
 import { watchDirectory } from '../../store/watch';
-import { inspect } from '../../supervisor/directory';
 import { coalesce } from '../../system/coalesce';
 import { UsageError } from '../../system/errors';
 import { isSecretName } from '../../system/secrets';
@@ -19,7 +19,7 @@ import { pick, pickIfSeveral } from '../ask';
 import type { ShownRun } from '../shownRun';
 import { present } from '../text';
 import { whichCandidate } from './candidates';
-import { logsOf, logText } from './logText';
+import { logsOf, logText, mayGrow } from './logText';
 
 const SCHEME = 'reprise-log';
 const REDRAW_GAP_MS = 300;
@@ -27,6 +27,7 @@ const REDRAW_GAP_MS = 300;
 /** What a log's address holds, so that its tab outlives a reload. */
 interface Address {
   log: string;
+  resultFile: string;
   place: Place;
 }
 
@@ -46,7 +47,8 @@ export async function showLog(run: ShownRun, named: unknown): Promise<void> {
   const logs = logsOf(workspace, run.state.settings, submission).map(({ key, path }) => ({ value: path, label: key }));
   const log = await pickIfSeveral(vscode.l10n.t('The output of which command?'), logs);
   await agreeIfUnmasked(run);
-  const address: Address = { log, place: run.place };
+  const { resultFile } = new Submission(workspace, run.state.settings, submission);
+  const address: Address = { log, resultFile, place: run.place };
   const uri = vscode.Uri.from({ scheme: SCHEME, path: `/${submission}.log`, query: JSON.stringify(address) });
   revealEnd(await vscode.window.showTextDocument(uri));
 }
@@ -96,12 +98,11 @@ export class Logs implements vscode.TextDocumentContentProvider, vscode.Disposab
   constructor(private readonly host: Host) {}
 
   async provideTextDocumentContent(uri: vscode.Uri): Promise<string> {
-    const { log, place }: Address = JSON.parse(uri.query);
+    const { log, resultFile, place }: Address = JSON.parse(uri.query);
     // Without its config, nobody knows what is to be masked.
     const config = await requireConfig(place);
     const redact = (await import('../../agents/create')).configRedactor(config, await this.host.secrets?.());
-    const status = await inspect(dirname(log));
-    const isGrowing = status === 'running' || status === 'absent';
+    const isGrowing = await mayGrow(log, resultFile);
     if (isGrowing) this.watch(uri, log);
     else this.unwatch(uri);
     return logText(log, isGrowing, redact);

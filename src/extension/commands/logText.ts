@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { open } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import * as l10n from '@vscode/l10n';
 import type { Settings } from '../../core/settings';
 import { withoutTerminalCodes } from '../../executors/metrics/lines';
 import { Submission } from '../../executors/submission';
-import { filesOf } from '../../supervisor/directory';
+import { filesOf, inspect } from '../../supervisor/directory';
 import { ifExists } from '../../system/errors';
 import type { Redact } from '../../system/secrets';
 
@@ -16,6 +17,12 @@ export function logsOf(workspace: string, settings: Settings, submissionId: stri
   return [command, evaluation]
     .map(({ name, directory }) => ({ key: `executor.${name}`, path: filesOf(directory).log }))
     .filter(({ path }, at) => at === 0 || existsSync(path));
+}
+
+/** A cluster's job has no supervisor on this machine, so only its result tells that it has ended. */
+export async function mayGrow(log: string, resultFile: string): Promise<boolean> {
+  const status = await inspect(dirname(log));
+  return status === 'running' || (status === 'absent' && !existsSync(resultFile));
 }
 
 /** The end of a log as a terminal would have left it. Half a line is left out, since it may be half a secret. */

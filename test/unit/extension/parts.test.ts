@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { logsOf, logText } from '../../../src/extension/commands/logText';
+import { logsOf, logText, mayGrow } from '../../../src/extension/commands/logText';
 import { wordsOf } from '../../../src/extension/setUp/words';
 import { withoutIcons, withoutLinks } from '../../../src/extension/text';
 import { isFold, Outline } from '../../../src/extension/tree/outline';
@@ -61,6 +61,14 @@ describe('a log in the editor', () => {
     assert.deepEqual(paths(), [own]);
     writeFiles(workspace, { 'jobs/a/evaluate/log': '' });
     assert.deepEqual(paths(), [own, evaluation]);
+  });
+
+  it("has ended once a cluster's job is collected, although no supervisor here ever had it", async () => {
+    const directory = scratch();
+    const isGrowing = () => mayGrow(join(directory, 'log'), join(directory, 'result.json'));
+    assert.equal(await isGrowing(), true);
+    writeFiles(directory, { 'result.json': '{}' });
+    assert.equal(await isGrowing(), false);
   });
 
   it('keeps whole lines of the end of a long one', async () => {
