@@ -1,33 +1,17 @@
 // The pool of checkouts that trials run in.
-//
-// Each has a manifest of its files' stats as `prepare` left them. That tells what a job wrote, even with the same
-// bytes, and what to remove before the next one, with no git process and whatever the job did to git's own state.
-import { appendFileSync, copyFileSync, rmSync, type Stats, statSync } from 'node:fs';
+import { copyFileSync, rmSync } from 'node:fs';
 import { cp, mkdir, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { readRecord, writeRecord } from '../supervisor/records';
 import { hasCode, ifExists } from '../system/errors';
 import { renameWhenFree } from '../system/files';
 import { fields, gitOn, type WorkTree } from './git';
 import { launchGit } from './launcher';
+import { isUntouched, type Manifest, matches, outlast, type Stamp, stampOf, sweep } from './manifest';
 import { placeLinks, requireLinks } from './placeLinks';
 import { addWorktree, discardDirectory, findWorktree } from './registry';
 import { fillSubmodules } from './submodules';
 import { walk } from './walk';
-
-/** `content` changes when a file is written; `state` also when its mode does, or its times are set back. */
-type Stamp = [content: string, state: number];
-
-interface Manifest {
-  stamps: [path: string, stamp: Stamp][];
-  links: string[];
-  submodules: string[];
-  harvested: string[];
-}
-
-// The coarsest file system counts time in steps of two seconds.
-const LONGEST_TICK_MS = 2000;
 
 /** By path, since several objects may stand for one pool. */
 const preparedAhead = new Map<string, { commit: string; manifest: Promise<Manifest | undefined> }>();
@@ -168,48 +152,6 @@ export class Checkouts {
 /** The index that checkouts go by. A job gets a copy, and may stage or flag in it what it likes. */
 function ownIndex(tree: WorkTree): string {
   return `${tree.index}.reprise`;
-}
-
-function stampOf(stats: Stats): Stamp {
-  return stats.isDirectory() ? ['directory', stats.mode] : [`${stats.size} ${stats.mtimeMs}`, stats.ctimeMs];
-}
-
-function matches(stamp: Stamp | undefined, stats: Stats | undefined): boolean {
-  const now = stats && stampOf(stats);
-  return stamp !== undefined && stamp[0] === now?.[0] && stamp[1] === now[1];
-}
-
-async function isUntouched(path: string, { stamps }: Manifest): Promise<boolean> {
-  const now = await walk(path, giveUp).catch(() => undefined);
-  return now?.size === stamps.length && stamps.every(([file, stamp]) => matches(stamp, now.get(file)));
-}
-
-function giveUp(file: string): never {
-  throw new Error(`${file} cannot be removed by its name.`);
-}
-
-/** Removes the links, and all that is not as the manifest says. Git then writes what is missing. */
-async function sweep(path: string, manifest: Manifest): Promise<void> {
-  const stamps = new Map(manifest.stamps);
-  for (const link of manifest.links) stamps.delete(link);
-  for (const [file, stats] of await walk(path, giveUp)) {
-    if (file !== '.git' && !matches(stamps.get(file), stats))
-      await rm(join(path, file), { recursive: true, force: true });
-  }
-}
-
-/** Waits until the file system's clock has passed every file's time, so that any write by the job changes a stamp. */
-async function outlast(entries: Map<string, Stats>, probe: string): Promise<void> {
-  const newest = [...entries.values()].reduce((latest, stats) => Math.max(latest, stats.ctimeMs), 0);
-  const startMs = performance.now();
-  for (
-    let waited = 0;
-    waited < 2 * LONGEST_TICK_MS && statSync(probe).ctimeMs <= newest;
-    waited = performance.now() - startMs
-  ) {
-    await setTimeout(waited / 4);
-    appendFileSync(probe, ' ');
-  }
 }
 
 async function move(from: string, to: string): Promise<void> {
