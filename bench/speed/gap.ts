@@ -1,11 +1,20 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { BASELINE } from '../../src/core/facts';
 import { type Figure, reprise } from './measure';
 import { clockedJob, createProject, JOB } from './project';
 
+// The engine takes the baseline's time for that of every job, so the others need not wait.
+const JOBS = { long: `[ "$REPRISE_CANDIDATE_ID" != ${BASELINE} ] || sleep 3`, short: 'sleep 0.2' };
+const CASES = [
+  [50, 'long'],
+  [5000, 'long'],
+  [5000, 'short'],
+] as const;
+
 export async function* gap(): AsyncGenerator<Figure> {
-  for (const files of [50, 5000]) {
-    const { work, spans } = clockedJob();
+  for (const [files, length] of CASES) {
+    const { work, spans } = clockedJob(JOBS[length]);
     // A mean, since a file's time moves in steps of a few milliseconds.
     const meanGap = () => {
       const all = spans();
@@ -19,7 +28,7 @@ export async function* gap(): AsyncGenerator<Figure> {
       await once(spawn(JOB[0], JOB.slice(1), { cwd: repo, env, stdio: 'ignore' }), 'exit');
     }
     yield {
-      work: `From a job's exit to the next one's start, with ${files} files`,
+      work: `From a ${length} job's exit to the next one's start, with ${files} files`,
       unit: 'ms',
       value,
       against: ['bare spawn', meanGap()],
