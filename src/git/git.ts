@@ -2,7 +2,6 @@
 import { type ExecFileException, execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';
-import { devNull } from 'node:os';
 import { resolve } from 'node:path';
 
 export class GitError extends Error {}
@@ -21,8 +20,8 @@ export interface GitOptions {
 export const TIMEOUT_MS = 30 * 60_000;
 const NO_SPACE = /No space left on device|Dis[kc] quota exceeded|Out of diskspace/;
 
-/** The user's hooks and background maintenance have no business in Reprise's commands. */
-const NO_HOOKS = [`core.hooksPath=${devNull}`, 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
+/** The user's hooks and background maintenance have no business in Reprise's commands. Git takes this path anywhere. */
+const NO_HOOKS = ['core.hooksPath=/dev/null', 'core.fsmonitor=false', 'gc.auto=0', 'maintenance.auto=false'];
 
 const asOption = (setting: string) => ['-c', setting];
 

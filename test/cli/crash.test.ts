@@ -15,11 +15,14 @@ describe('an engine that is killed at random moments', () => {
       const lab = createLab({ plans, env: { LAB_SLEEP_MS: '100' } });
       let result;
       let kills = 0;
-      for (; result?.code !== 0; kills++) {
+      for (let [spanMs, done] = [150, 0]; result?.code !== 0; kills++) {
+        // Where processes start slowly, as on Windows, no step might fit between two kills.
+        spanMs = lab.diary().length > done ? Math.max(150, spanMs / 1.2) : spanMs * 1.2;
+        done = lab.diary().length;
         const run = startReprise(lab.repo, ['run', '--json']);
         // Most kills are timed from the engine's first words, so that they land in its work however slow the machine.
         if (kills % 4 > 0) await eventually(() => run.output.stderr);
-        await setTimeout(Math.abs(noise(seed, kills)) * 150);
+        await setTimeout(Math.abs(noise(seed, kills)) * spanMs);
         run.child.kill('SIGKILL');
         result = await run.ended;
         assert.ok(result.code === null || result.code === 0, result.stderr + result.stdout);

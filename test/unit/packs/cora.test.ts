@@ -15,7 +15,8 @@ const SCORES = 'val accuracy: 50.00%\ntest accuracy: 100.00%\n';
 
 function score(files) {
   const args = ['-B', installed('domains/gcn-cora/example/score.py'), '--data', 'data', 'predictions.txt'];
-  return spawnSync('python3', args, { cwd: project({ ...FILES, ...files }), encoding: 'utf8' });
+  const result = spawnSync('python3', args, { cwd: project({ ...FILES, ...files }), encoding: 'utf8' });
+  return { ...result, stdout: result.stdout.replaceAll('\r\n', '\n') };
 }
 
 describe("the Cora example's scorer", () => {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -12,7 +12,7 @@ import { installed } from '../../../src/installation';
 import { openWriter } from '../../../src/store/writer';
 import { runStarted } from '../../support/settings';
 
-const root = mkdtempSync(join(tmpdir(), 'reprise-store-'));
+const root = realpathSync.native(mkdtempSync(join(tmpdir(), 'reprise-store-')));
 const children = [];
 let made = 0;
 

@@ -210,13 +210,13 @@ describeOnPosix('the supervisor', () => {
   });
 
   it('keeps the head and the tail of a huge log, in flat memory', async () => {
-    const spec = shell('echo first; head -c 300000000 /dev/zero; seq 1000000');
+    const spec = shell('echo first; head -c 300000000 /dev/zero; seq 999999');
     assert.equal((await run(spec)).truncated, true);
     const log = logOf(spec);
     assert.ok(log.length <= 32 * 1024 * 1024);
     assert.ok(log.startsWith('first\n'));
     assert.equal(log.split(`\n${GAP_LINE}\n`).length, 2);
-    assert.ok(log.endsWith(`\0${Array.from({ length: 1e6 }, (_, index) => `${index + 1}\n`).join('')}`));
+    assert.ok(log.endsWith(`\0${Array.from({ length: 999_999 }, (_, index) => `${index + 1}\n`).join('')}`));
     if (process.platform !== 'linux') return;
     const peakKib = readFileSync(`/proc/${supervisorOf(spec.directory)}/status`, 'utf8').match(/VmHWM:\s*(\d+)/)[1];
     assert.ok(peakKib < 100_000, `${peakKib} KiB`);
