@@ -21,7 +21,9 @@ export function barePath(): string {
   const programs = {
     node: process.execPath,
     python3: output('python3', '-c', 'import sys; print(sys.executable)'),
-    ...Object.fromEntries(['git', 'sh', 'env'].map((name) => [name, which.sync(name)])),
+    ...Object.fromEntries(
+      ['git', 'sh', process.platform === 'win32' ? 'taskkill' : 'env'].map((name) => [name, which.sync(name)]),
+    ),
   };
   // There a program needs the libraries beside it, and has a directory of its own.
   if (process.platform === 'win32') {

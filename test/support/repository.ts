@@ -8,7 +8,14 @@ type Files = Record<string, string | null>;
 
 // Only the native one spells out a short name of Windows, such as RUNNER~1, as git does.
 const root = realpathSync.native(mkdtempSync(join(tmpdir(), 'reprise-test-')));
-process.on('exit', () => rmSync(root, { recursive: true, force: true, maxRetries: 3 }));
+process.on('exit', () => {
+  try {
+    rmSync(root, { recursive: true, force: true, maxRetries: 3 });
+  } catch (error) {
+    // Windows keeps a directory in which a job still runs.
+    if (process.platform !== 'win32') throw error;
+  }
+});
 
 export function scratch(): string {
   return mkdtempSync(join(root, 't'));
