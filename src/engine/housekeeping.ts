@@ -1,5 +1,4 @@
 // Files that follow from the facts. Each step can be repeated, so a crash between a fact and its file loses nothing.
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { jsonFile } from '../core/format';
 import { candidateOf, type State } from '../core/state';
@@ -48,7 +47,7 @@ export class Housekeeping {
   private async writeSuggestion({ workspace }: Context, { suggested_anchor: suggested }: State): Promise<void> {
     if ((suggested?.candidate_id ?? null) === this.suggestion) return;
     const directory = join(workspace, 'anchor-pending');
-    await rm(directory, { recursive: true, force: true });
+    await removeTree(directory);
     if (suggested) await writeAtomic(join(directory, `${suggested.candidate_id}.json`), jsonFile(suggested));
     this.suggestion = suggested?.candidate_id ?? null;
   }

@@ -1,9 +1,10 @@
 // Builds trees and commits from parts of others, in an index of its own. No ref, index or file of the user's changes.
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Change, parseRaw } from './changes';
 import { commonDirOf, fields, git, gitBytes, gitOn, IDENTITY, type WorkTree } from './git';
+import { removeTree } from './walk';
 
 const LITERAL = { env: { GIT_LITERAL_PATHSPECS: '1' } };
 const DIFF_TREE = ['diff-tree', '-r', '--no-renames', '--ignore-submodules=none'];
@@ -21,7 +22,7 @@ export async function withIndex<T>(
     await gitOn(staged, ['read-tree', base]);
     return await use(staged);
   } finally {
-    await rm(directory, { recursive: true, force: true });
+    await removeTree(directory);
   }
 }
 

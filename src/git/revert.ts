@@ -1,7 +1,8 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fields, git, IDENTITY, unlessGitFails } from './git';
+import { removeTree } from './walk';
 
 /** A commit on top of `tip`; or the files in which later changes stand in the way, as far as git names them. */
 export type Reverted = { commit: string; tree: string } | { conflicts: string[] };
@@ -31,6 +32,6 @@ export async function revertOn(
     });
     return { commit: commit.trim(), tree };
   } finally {
-    await rm(directory, { recursive: true, force: true });
+    await removeTree(directory);
   }
 }

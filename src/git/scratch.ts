@@ -1,9 +1,10 @@
 // A throwaway repository that sees another's objects, and none of its refs, config or attributes.
-import { cp, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ifExists } from '../system/errors';
 import { commonDirOf, git } from './git';
+import { removeTree } from './walk';
 
 export async function objectFormatOf(repo: string): Promise<string> {
   return (await git(repo, ['rev-parse', '--show-object-format'])).trim();
@@ -19,6 +20,6 @@ export async function withScratchRepository<T>(repo: string, use: (scratch: stri
     await ifExists(cp(join(common, 'shallow'), join(scratch, '.git', 'shallow')));
     return await use(scratch);
   } finally {
-    await rm(scratch, { recursive: true, force: true });
+    await removeTree(scratch);
   }
 }

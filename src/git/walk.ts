@@ -48,7 +48,7 @@ export async function isEmptied(path: string): Promise<boolean> {
   return (await countFiles()) < files;
 }
 
-/** Removes a tree that something may still be writing to, or that holds read-only directories. */
+/** Removes a tree that something may still be writing to or holding open, or that holds read-only directories. */
 export async function removeTree(path: string): Promise<void> {
   const remove = () => rm(path, { recursive: true, force: true, maxRetries: 5 });
   try {

@@ -29,10 +29,14 @@ export class Copies {
   ) {}
 
   /** Returns the files that stay links. */
-  async place(signal?: AbortSignal): Promise<string[]> {
+  async place(links: string[], signal?: AbortSignal): Promise<string[]> {
     const { repo, checkout } = this;
     for (const [path, stats] of await walk(checkout)) {
-      if (stats.isSymbolicLink() && (await isPlacedLink(join(repo, path), join(checkout, path)))) this.roots.push(path);
+      // A file that could not be linked is a copy, but what the job does to it must be known all the same.
+      const isPlaced = stats.isSymbolicLink()
+        ? await isPlacedLink(join(repo, path), join(checkout, path))
+        : stats.isFile() && links.includes(path);
+      if (isPlaced) this.roots.push(path);
     }
     const files: [string, Stats][] = [];
     for (const root of this.roots) {

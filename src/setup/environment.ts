@@ -66,7 +66,9 @@ export async function locateProgram(program: string, repo: string, cwd: string):
     );
   }
   if (!isPython(path)) return path;
-  return (await probe([path, '-c', 'import sys; print(sys.executable)'], process.env))?.trim() || path;
+  // On Windows it would answer in a code page.
+  const env = { ...process.env, PYTHONIOENCODING: 'utf-8' };
+  return (await probe([path, '-c', 'import sys; print(sys.executable)'], env))?.trim() || path;
 }
 
 /** A wrapper such as `sh train.sh` finds its Python on the PATH of the active environment. */

@@ -83,7 +83,7 @@ export class Rehearsals {
     const { settings, secretEnv } = await loadConfig({ file, launchDir: repo });
     const checkouts = new Checkouts(repo, join(workspace, 'checkouts'), link);
     const copies = new Copies(resolve(repo), checkouts.pathOf('slot-0'));
-    const supervisor = new Stagehand(async () => watcher.copied?.(await copies.place(watcher.signal)));
+    const supervisor = new Stagehand(async () => watcher.copied?.(await copies.place(link, watcher.signal)));
     const [redact, writesFile] = [redactor(process.env), join(workspace, 'writes.json')];
     const executor = new LocalExecutor({ workspace, repo, settings, secretEnv, supervisor, redact });
     const ids = { submission_id: 'job', candidate_id: '_baseline', commit, baseline_commit: commit };

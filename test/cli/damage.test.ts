@@ -4,6 +4,7 @@ import { appendFileSync, existsSync, readdirSync, readFileSync, renameSync, rmSy
 import { join } from 'node:path';
 import { eventually, reprise, startReprise } from '../support/cli';
 import { createLab, modelFile } from '../support/lab';
+import { describeOnPosix, itOnPosix } from '../support/platform';
 import { isRunning } from '../support/processes';
 import { Search } from '../support/recovery/search';
 import { commitFiles, gitIn, scratch } from '../support/repository';
@@ -47,7 +48,7 @@ async function killed(run) {
 describe('a search in mid-run', function () {
   this.timeout(240_000);
 
-  it('runs a trial again whose checkout is deleted, and blames no candidate', async () => {
+  itOnPosix('runs a trial again whose checkout is deleted, and blames no candidate', async () => {
     const { search, start, release } = heldSearch();
     const { run, checkout } = await start();
     remove(checkout);
@@ -98,7 +99,7 @@ describe('a search in mid-run', function () {
     await search.audit(await reprise(search.repo, 'run', '--json'));
   });
 
-  it('stops with the cause when its repository is moved, and goes on in the new place', async () => {
+  itOnPosix('stops with the cause when its repository is moved, and goes on in the new place', async () => {
     const { search, start } = heldSearch();
     const { run, pid } = await start();
     const from = search.repo;
@@ -114,7 +115,7 @@ describe('a search in mid-run', function () {
   });
 });
 
-describe('a repository that moves without its workspace', () => {
+describeOnPosix('a repository that moves without its workspace', () => {
   it('pauses the run with the cause, and blames no trial that lost its data', async () => {
     const [to, workspace] = [join(scratch(), 'moved'), join(scratch(), 'run')];
     const directory = scratch();

@@ -45,7 +45,7 @@ describe('doctor', () => {
   it('finds an import that resolves outside the checkout, and one that does not resolve', async () => {
     const project = packageProject();
     const [, outside] = await faultsOf(configure(project, ['python', '-I', '-m', 'circles', '-s', '{seed}']));
-    assert.match(outside.imports, /imports circles from .*src\/circles/);
+    assert.match(outside.imports, /imports circles from .*src.circles/);
     const [, missing] = await faultsOf(configure({ repo: project.repo }, ['python3', '-m', 'circles', '-s', '{seed}']));
     assert.match(missing.imports, /no module circles/);
   });

@@ -78,7 +78,7 @@ describe('faults', () => {
       'reprise.json': JSON.stringify({ executor: { command: ['python3', '-m', 'circles'] }, metrics }),
     });
     const { stderr } = await repriseIn({ repo }, 'compare', 'better');
-    assert.match(stderr, /python3 is \S+python3(\.EXE)?, not the repository's own \S+\.venv/);
+    assert.match(stderr, /python3 is \S+python3(\.exe)?, not the repository's own \S+\.venv/i);
   });
 
   it('an uncommitted script and ignored data are named before anything is spent', async () => {

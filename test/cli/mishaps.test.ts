@@ -50,7 +50,7 @@ describe("one candidate's mishap", () => {
     assert.equal((await reprise(lab.repo, 'run', '--json')).data.best.candidate_id, 'r1-good');
   });
 
-  it('is a failed call when its implementer deletes the worktree', async () => {
+  itOnPosix('is a failed call when its implementer deletes the worktree', async () => {
     const command = ['{node}', '-e', 'fs.rmSync(process.cwd(), { recursive: true })'];
     const lab = createLab({ plans: [{ gone: {} }], config: { metrics, candidate: { command } } });
     assert.equal((await reprise(lab.repo, 'run')).code, 1);

@@ -13,6 +13,7 @@ import {
 import { dirname, join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { slashed } from '../../src/git/paths';
 import { installed } from '../../src/installation';
 import { seal } from '../../src/report/seal';
 import { toolsFor } from '../../src/tools/table';
@@ -232,7 +233,7 @@ sys.exit(not unittest.TextTestRunner().run(suite).wasSuccessful())
 
   it('takes no green that came from trying again', async () => {
     const { repo } = await redProof();
-    const luck = join(scratch(), 'luck');
+    const luck = slashed(join(scratch(), 'luck'));
     writeFiles(repo, { 'stats.py': `${buggy}if __import__("os").path.exists("${luck}"):\n  exec('''${fixed}''')\n` });
     await ok(repo, 'set-fix');
     assert.equal((await prove(repo, 'green')).data.green.outcome, 'failed');
@@ -261,7 +262,7 @@ sys.exit(not unittest.TextTestRunner().run(suite).wasSuccessful())
     rmSync(scene, { recursive: true });
     gitIn(repo, 'gc', '--quiet', '--prune=now');
     await ok(repo, 'green');
-    assert.equal(statSync(scene).mode & 0o77, 0);
+    if (process.platform !== 'win32') assert.equal(statSync(scene).mode & 0o77, 0);
   });
 
   it('lets a mistyped suite command be corrected', async () => {
@@ -288,7 +289,7 @@ sys.exit(not unittest.TextTestRunner().run(suite).wasSuccessful())
   });
 
   it('takes up each run after a kill, and runs none twice', async () => {
-    const gate = scratch();
+    const gate = slashed(scratch());
     const wait = `n = len([f for f in os.listdir("${gate}") if f.isdigit()])\nopen("${gate}/%d" % n, "w").close()\nwhile not os.path.exists("${gate}/go%d" % n): time.sleep(0.01)`;
     const { repo } = createBug('unittest', { 'tests/test_gate.py': file({ gate: wait }) });
     for (let run = 0; run < 5; run++) {

@@ -2,7 +2,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
 
-// For tests of what Windows lacks: a POSIX shell, process groups, and signals that another process can catch.
+// For tests of what Windows lacks: a POSIX shell, process groups, signals that another process can catch, and the
+// moving or deleting of a directory in which a process runs.
 const isWindows = process.platform === 'win32';
 
 export const describeOnPosix = (title, suite) => (isWindows ? describe.skip : describe)(title, suite);

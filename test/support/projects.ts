@@ -199,7 +199,7 @@ report(model, dev, test)
   output('python3', '-m', 'venv', '--without-pip', join(repo, '.venv'));
   const bin = dirname(ownPython(repo));
   // What "pip install -e ." leaves for a src layout.
-  const site = output(join(bin, 'python'), '-c', 'import sysconfig; print(sysconfig.get_path("purelib"))');
+  const site = output(join(bin, 'python'), '-Xutf8', '-c', 'import sysconfig; print(sysconfig.get_path("purelib"))');
   writeFileSync(join(site, '__editable__.circles-0.1.pth'), `${join(repo, 'src')}\n`);
   const argv = ['python', '-m', 'circles'];
   return project(repo, argv, 'src/circles/models/linear.py', 'dev_accuracy', bin + delimiter + barePath());

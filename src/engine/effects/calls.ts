@@ -1,5 +1,4 @@
 // One call to an implementer or a model, from its question to its record in the audit.
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Agent, Failure, Response } from '../../agents/agent';
 import { fileCall } from '../../agents/audit';
@@ -8,6 +7,7 @@ import { type Artifact, draft, WORKSPACE } from '../../core/facts';
 import { clip } from '../../core/format';
 import { isWanted } from '../../core/rules/calls';
 import { type Call, callId, candidateOf, type State } from '../../core/state';
+import { removeTree } from '../../git/walk';
 import { resetWorktree, worktreePatch } from '../../git/worktrees';
 import { writeArtifact } from '../../store/artifacts';
 import { type Completion, type Context, worktreeOf } from '../context';
@@ -100,7 +100,7 @@ export async function makeCall(context: Context, state: State, call: Call, signa
   });
   return {
     facts: (now) => [finished, ...(usable && isWanted(now, call) ? usable.facts(now) : [])],
-    cleanUp: () => rm(directory, { recursive: true, force: true }),
+    cleanUp: () => removeTree(directory),
   };
 }
 

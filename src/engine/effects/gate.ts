@@ -1,9 +1,10 @@
-import { readdir, rm } from 'node:fs/promises';
+import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { draft } from '../../core/facts';
 import type { Candidate, State } from '../../core/state';
 import { checkChange } from '../../gate/checks';
 import type { Bench } from '../../gate/commands';
+import { removeTree } from '../../git/walk';
 import { writeArtifact } from '../../store/artifacts';
 import { ifExists } from '../../system/errors';
 import type { Completion, Context } from '../context';
@@ -27,7 +28,7 @@ async function onBench<T>(
     for (const left of (await ifExists(readdir(directory))) ?? []) await supervisor.cancel(join(directory, left));
     const checkout = await checkouts.prepare(name, commit);
     const result = await use({ checkout, directory, supervisor, secretEnv: config.secretEnv, signal });
-    await rm(directory, { recursive: true, force: true });
+    await removeTree(directory);
     return result;
   } finally {
     busyCheckouts.delete(checkouts.pathOf(name));

@@ -1,5 +1,4 @@
 // One request put to the automatic reviewer. Whatever goes wrong, the request goes to the person.
-import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Response } from '../../agents/agent';
 import { REVIEW_ANSWER } from '../../agents/answers';
@@ -12,6 +11,7 @@ import { clip } from '../../core/format';
 import type { RequestRecord } from '../../core/requests/state';
 import { settleReview } from '../../core/rules/intents';
 import type { State } from '../../core/state';
+import { removeTree } from '../../git/walk';
 import { messageOf } from '../../system/errors';
 import type { Completion, Context } from '../context';
 
@@ -53,6 +53,6 @@ export async function reviewRequest(
   };
   return {
     facts: (now) => settleReview(now, review, Date.now()),
-    cleanUp: () => rm(directory, { recursive: true, force: true }),
+    cleanUp: () => removeTree(directory),
   };
 }

@@ -71,7 +71,7 @@ describe('copies of links', () => {
     symlinkSync(join(repo, 'data'), join(repo, 'data/circle'));
     for (const link of ['data', 'model.pt']) symlinkSync(join(repo, link), join(checkout, link));
     const copies = new Copies(repo, checkout, 10);
-    assert.deepEqual(await copies.place(), ['data/large']);
+    assert.deepEqual(await copies.place(['data', 'model.pt']), ['data/large']);
 
     const written = ['data/large', 'data/mount/far', 'data/new', 'model.pt'];
     for (const path of written) writeFileSync(join(checkout, path), 'job');

@@ -48,6 +48,13 @@ describe('on Windows', () => {
     withoutPrivilege();
     assert.deepEqual(await placeLinks(repo, checkout, ['model.pt']), ['model.pt']);
     assert.equal(read(checkout, 'model.pt'), 'weights');
+    const copies = new Copies(repo, checkout);
+    await copies.place(['model.pt']);
+    writeFileSync(join(checkout, 'model.pt'), 'saved over');
+    assert.deepEqual(
+      [await copies.takeBack(), read(repo, 'model.pt')],
+      [{ written: ['model.pt'], throughLinks: [] }, 'weights'],
+    );
     await assert.rejects(placeLinks(repo, checkout, ['huge.pt']), /huge\.pt cannot be linked.*Developer Mode/);
   });
 
@@ -56,7 +63,7 @@ describe('on Windows', () => {
     symlinkSync(disk, join(repo, 'data'), 'junction');
     await asOnWindows(() => placeLinks(repo, checkout, ['data']));
     assert.equal(join(await promises.readlink(join(checkout, 'data')), sep), disk + sep);
-    await asOnWindows(() => new Copies(repo, checkout).place());
+    await asOnWindows(() => new Copies(repo, checkout).place(['data']));
     assert.ok(lstatSync(join(checkout, 'data')).isDirectory());
   });
 
@@ -66,7 +73,7 @@ describe('on Windows', () => {
     symlinkSync(join(repo, 'data') + sep, join(checkout, 'data'), 'junction');
     withoutPrivilege();
     const copies = new Copies(repo, checkout, 10);
-    assert.deepEqual(await copies.place(), ['data/large']);
+    assert.deepEqual(await copies.place(['data']), ['data/large']);
     for (const name of ['small', 'large']) writeFileSync(join(checkout, 'data', name), 'job');
     assert.equal(read(repo, 'data/small'), 'mine');
     assert.deepEqual((await copies.takeBack()).throughLinks, ['data/large']);
