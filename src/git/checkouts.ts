@@ -40,7 +40,8 @@ export class Checkouts {
     const manifest = await early?.manifest;
     // The job that ran meanwhile could reach it.
     const isReady = manifest && early?.commit === commit && (await isUntouched(path, manifest));
-    if (!isReady) await this.reset(name, commit);
+    // What it links may have gone since.
+    await (isReady ? requireLinks(this.repo, this.links) : this.reset(name, commit));
     return path;
   }
 

@@ -103,6 +103,16 @@ describe('Checkouts', () => {
       assert.deepEqual([fs.existsSync(checkouts.pathOf('')), checkouts.isAhead('1', next)], [false, false]);
     });
 
+    it('is refused once what it links has gone', async () => {
+      const { repo, base } = setUp();
+      writeFiles(repo, { 'linked/rows.csv': '1\n' });
+      const checkouts = new Checkouts(repo, scratch(), ['linked']);
+      checkouts.prepareAhead('0', base);
+      await until(() => fs.existsSync(checkouts.pathOf('.0.json')));
+      fs.rmSync(join(repo, 'linked'), { recursive: true });
+      await assert.rejects(checkouts.prepare('0', base), /runner.link names linked, but there is no/);
+    });
+
     it('fails only when it is asked for', async () => {
       const { checkouts } = setUp();
       checkouts.prepareAhead('0', 'f'.repeat(40));
