@@ -34,11 +34,12 @@ export async function launchOf(launch: Launch): Promise<Pick<ProcessSpec, 'argv'
     ...(launch.argv.some((argument) => argument.includes('{free_port}')) && { free_port: `${await freePort()}` }),
   });
   const base: ProcessSpec['env'] = {
+    // Logs are read as UTF-8. On Windows, Python writes to a pipe in a code page, and dies on what that lacks.
+    // Without the handler, it would die on printing a file's name that is not UTF-8.
+    PYTHONIOENCODING: 'utf-8:surrogateescape',
     ...inheritedEnv(executor),
     // Otherwise Python's output would reach the log late, and out of order with its errors.
     PYTHONUNBUFFERED: '1',
-    // Logs are read as UTF-8. On Windows, Python writes to a pipe in a code page, and dies on what that lacks.
-    PYTHONIOENCODING: 'utf-8',
     ...executor.env,
     ...launch.secretEnv,
   };

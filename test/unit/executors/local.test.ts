@@ -33,6 +33,12 @@ describeOnPosix('the local executor', () => {
     ]);
   });
 
+  it("lets Python print a file's name that is not UTF-8", async () => {
+    const script = `import os; print(os.fsdecode(b'caf\\xe9.jpg')); print('REPRISE_METRICS {"acc":1}')`;
+    const { metrics, log_tail } = await lab({ keep: '' }, { executor: { command: ['python3', '-c', script] } }).run();
+    assert.deepEqual(metrics, { acc: 1 }, log_tail);
+  });
+
   describe('with secrets in its own environment', () => {
     const added = { HF_TOKEN: 'withheld', WANDB_API_KEY: 'passed-on', ELECTRON_RUN_AS_NODE: '1', TOKENIZERS: 'yes' };
     before(() => Object.assign(process.env, added));
