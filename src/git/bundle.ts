@@ -1,5 +1,8 @@
 // Git bundles, written as gitformat-bundle(5) describes: "git bundle create" would need a ref for each commit.
-import { git, gitBytes } from './git';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../system/errors';
+import { commonDirOf, git, gitBytes } from './git';
 import { objectFormatOf } from './scratch';
 
 export interface NewCommit {
@@ -57,5 +60,11 @@ export async function bundleOf(repo: string, refs: [name: string, commit: string
 
 /** Adds a bundle's objects, each checked against its id, and changes no ref. `file` is absolute. */
 export async function unbundle(repo: string, file: string): Promise<void> {
-  await git(repo, ['bundle', 'unbundle', file]);
+  try {
+    await git(repo, ['bundle', 'unbundle', file]);
+  } catch (error) {
+    // On Windows git may fail to replace a pack that it has open. Its name is its hash, so it was added before.
+    const pack = /pack-[0-9a-f]+/.exec(messageOf(error))?.[0];
+    if (!pack || !existsSync(join(await commonDirOf(repo), 'objects', 'pack', `${pack}.idx`))) throw error;
+  }
 }
