@@ -1,5 +1,5 @@
 // Makes the `runner.link` paths of the user's repository visible in a checkout.
-import { copyFile, lstat, mkdir, readdir, readlink, realpath, rm, stat, symlink } from 'node:fs/promises';
+import { chmod, copyFile, lstat, mkdir, readdir, readlink, realpath, rm, stat, symlink } from 'node:fs/promises';
 import { dirname, join, posix, resolve } from 'node:path';
 import { hasCode, ifExists, UsageError } from '../system/errors';
 
@@ -48,11 +48,15 @@ export async function linkFile(source: string, target: string): Promise<boolean>
 
 async function placeFile(source: string, target: string): Promise<void> {
   if (await linkFile(source, target)) return;
-  if ((await stat(source)).size <= MOST_COPIED_MIB * 2 ** 20) return copyFile(source, target);
-  throw new UsageError(
-    `${source} cannot be linked, and is too large to copy for every trial (over ${MOST_COPIED_MIB} MiB). ` +
-      'Turn on Developer Mode in Windows, or list a folder with no committed files in runner.link.',
-  );
+  if ((await stat(source)).size > MOST_COPIED_MIB * 2 ** 20) {
+    throw new UsageError(
+      `${source} cannot be linked, and is too large to copy for every trial (over ${MOST_COPIED_MIB} MiB). ` +
+        'Turn on Developer Mode in Windows, or list a folder with no committed files in runner.link.',
+    );
+  }
+  await copyFile(source, target);
+  // Only the user's own file is watched, so a trial that changed its copy would go unnoticed.
+  await chmod(target, 0o444);
 }
 
 /** Returns the links that it made, and the copies that stand for some. */

@@ -41,13 +41,13 @@ describe('on Windows', () => {
     );
   });
 
-  it('a file that cannot be linked is copied, unless it is huge', async () => {
+  it('a file that cannot be linked is a read-only copy, unless it is huge', async () => {
     const [repo, checkout] = [scratch(), scratch()];
     writeFiles(repo, { 'model.pt': 'weights', 'huge.pt': '' });
     truncateSync(join(repo, 'huge.pt'), 2 ** 30 + 1);
     withoutPrivilege();
     assert.deepEqual(await placeLinks(repo, checkout, ['model.pt']), ['model.pt']);
-    assert.equal(read(checkout, 'model.pt'), 'weights');
+    assert.deepEqual([read(checkout, 'model.pt'), lstatSync(join(checkout, 'model.pt')).mode & 0o222], ['weights', 0]);
     const copies = new Copies(repo, checkout);
     await copies.place(['model.pt']);
     writeFileSync(join(checkout, 'model.pt'), 'saved over');
