@@ -49,7 +49,7 @@ async function specOf(source: ProofSource, directory: string, checkout: string, 
       PATH: [command.env.PATH ?? process.env.PATH, ...tools].join(delimiter),
       PWD: cwd,
       PYTHONUNBUFFERED: '1',
-      PYTHONIOENCODING: 'utf-8',
+      PYTHONIOENCODING: 'utf-8:surrogateescape',
       ELECTRON_RUN_AS_NODE: undefined,
       NODE_TEST_CONTEXT: undefined,
       // A sync would point the user's own environment at the worktree.
