@@ -10,11 +10,15 @@ for branch; do
   ${JOB.join(' ')}
 done`;
 
-const JOBS = { 'a shell script': '', 'a job that starts Node': `"${process.execPath}" -e 0` };
+const CASES = [
+  [100, 'a shell script', ''],
+  [1000, 'a shell script', ''],
+  [100, 'a job that starts Node', `"${process.execPath}" -e 0`],
+] as const;
 
 export async function* compare(): AsyncGenerator<Figure> {
-  for (const [name, work] of Object.entries(JOBS)) {
-    const { repo, branches } = createProject({ branches: 100, work });
+  for (const [count, name, work] of CASES) {
+    const { repo, branches } = createProject({ branches: count, work });
     const clone = scratch();
     gitIn(clone, 'clone', '--quiet', repo, '.');
     const [value, loop] = await sideBySide(
@@ -22,6 +26,12 @@ export async function* compare(): AsyncGenerator<Figure> {
       () => reprise(repo, 'compare', ...branches).ms,
       () => timed('sh', ['-c', LOOP, 'loop', ...branches], clone),
     );
-    yield { work: `\`compare\` of 100 branches, ${name}`, unit: 'ms', value, against: ['shell loop', loop], atMost: 2 };
+    yield {
+      work: `\`compare\` of ${count} branches, ${name}`,
+      unit: 'ms',
+      value,
+      against: ['shell loop', loop],
+      atMost: 2,
+    };
   }
 }
