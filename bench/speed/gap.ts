@@ -1,20 +1,15 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { BASELINE } from '../../src/core/facts';
-import { type Figure, reprise } from './measure';
+import { type Figure, reprise, timed } from './measure';
 import { clockedJob, createProject, JOB } from './project';
 
-// The engine takes the baseline's time for that of every job, so the others need not wait.
-const JOBS = { long: `[ "$REPRISE_CANDIDATE_ID" != ${BASELINE} ] || sleep 3`, short: 'sleep 0.2' };
-const CASES = [
-  [50, 'long'],
-  [5000, 'long'],
-  [5000, 'short'],
-] as const;
+// In a process of its own: this one has grown, and would fork slowly.
+const BARE = `const [program, ...args] = ${JSON.stringify(JOB)};
+for (const branch of process.argv.slice(1)) {
+  child_process.spawnSync(program, args, { env: { ...process.env, REPRISE_CANDIDATE_ID: 'r1-' + branch }, stdio: 'ignore' });
+}`;
 
 export async function* gap(): AsyncGenerator<Figure> {
-  for (const [files, length] of CASES) {
-    const { work, spans } = clockedJob(JOBS[length]);
+  for (const files of [50, 5000]) {
+    const { work, spans } = clockedJob();
     // A mean, since a file's time moves in steps of a few milliseconds.
     const meanGap = () => {
       const all = spans();
@@ -23,12 +18,9 @@ export async function* gap(): AsyncGenerator<Figure> {
     const { repo, branches } = createProject({ branches: 30, files, work });
     reprise(repo, 'compare', ...branches);
     const value = meanGap();
-    for (const branch of branches) {
-      const env = { ...process.env, REPRISE_CANDIDATE_ID: `r1-${branch}` };
-      await once(spawn(JOB[0], JOB.slice(1), { cwd: repo, env, stdio: 'ignore' }), 'exit');
-    }
+    timed(process.execPath, ['-e', BARE, ...branches], repo);
     yield {
-      work: `From a ${length} job's exit to the next one's start, with ${files} files`,
+      work: `From a job's exit to the next one's start, with ${files} files`,
       unit: 'ms',
       value,
       against: ['bare spawn', meanGap()],

@@ -1,7 +1,8 @@
 import { statfsSync } from 'node:fs';
+import { commitAfter } from '../../core/ahead';
 import { BASELINE, type Draft, draft, type Payload, WORKSPACE } from '../../core/facts';
 import { clip, formatBytes } from '../../core/format';
-import { activeCandidates, type State, type Trial } from '../../core/state';
+import type { State, Trial } from '../../core/state';
 import { judgeSeries, pairingNote, type Series } from '../../core/windows';
 import { absenceText, absentPaths, namedInLog } from '../../doctor/absent';
 import { outsideNotes } from '../../doctor/outside';
@@ -14,9 +15,6 @@ import { baselineSeries } from './series';
 
 /** Enough to go on recording facts after the pause. */
 const LEAST_FREE_BYTES = 100e6;
-
-/** Beside a longer job, checking out the next commit takes too little time to be worth a second checkout's disk. */
-const SHORT_JOB_MS = 2000;
 
 function requestOf(state: State, trial: Trial): JobRequest {
   const { submission_id, subject, commit, seed, stage, slot, max_wall_ms } = trial;
@@ -32,17 +30,6 @@ function requestOf(state: State, trial: Trial): JobRequest {
     max_wall_ms,
     max_idle_ms,
   };
-}
-
-/** A round's first trials go in order, so with one slot the next is known. */
-function commitAfter(state: State, { subject, stage }: Trial): string | undefined {
-  const [measured] = state.baseline.results.race;
-  if (state.settings.executor.slots > 1 || stage !== 'race' || !measured || measured.wall_ms > SHORT_JOB_MS)
-    return undefined;
-  const next = activeCandidates(state, 'MEASURE').find(
-    ({ id, results }) => id !== subject && results.race.length === 0,
-  );
-  return next?.commit ?? undefined;
 }
 
 function requireDiskSpace(workspace: string, outputBytes: number): void {

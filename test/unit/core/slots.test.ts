@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { commitAfter } from '../../../src/core/ahead';
 import { effectsOf } from '../../../src/core/effects';
 import { BASELINE, draft, WORKSPACE } from '../../../src/core/facts';
 import { accuracy, noise, search } from '../../support/worlds';
@@ -25,6 +26,23 @@ describe('slots', () => {
     });
     assert.ok(waitingMs > 600_000);
     assert.ok(busyMs / waitingMs / 256 >= 0.95);
+  });
+
+  it('hear of the next commit only where there is one slot, and many short jobs', () => {
+    const guesses = ({ candidates = 40, wall_ms = 1000, slots = 1 }) => {
+      const gains = Object.fromEntries(Array.from({ length: candidates }, (_, i) => [`h${i}`, 0]));
+      const outcome = (job) => ({ metrics: { acc: accuracy(gains, job) }, wall_ms });
+      const settings = { executor: { slots }, candidate: { slots: candidates }, evidence: { mode: 'single' } };
+      const guessed = new Map();
+      search(gains, settings, { outcome }).run((state) => {
+        for (const trial of state.trials.values()) guessed.set(trial.commit, commitAfter(state, trial));
+        return false;
+      });
+      const order = [...guessed.keys()];
+      for (const [at, guess] of [...guessed.values()].entries()) if (guess) assert.equal(guess, order[at + 1]);
+      return [...guessed.values()].filter(Boolean).length;
+    };
+    assert.deepEqual([{}, { candidates: 39 }, { wall_ms: 3000 }, { slots: 2 }].map(guesses), [39, 0, 0, 0]);
   });
 
   it('are fed by code checks that start in groups, so that they share their processes', () => {

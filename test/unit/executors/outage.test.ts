@@ -44,7 +44,7 @@ describe('a full queue', () => {
     const state = {
       settings: settingsWith(),
       base: {},
-      baseline: { output_bytes: 0, results: { race: [] } },
+      baseline: { output_bytes: 0 },
       outage: null,
     };
     const { unfinished, facts } = await submitTrial({ workspace: scratch(), executor, redact: String }, state, {});
