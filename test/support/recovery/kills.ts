@@ -23,11 +23,14 @@ export function readProc(pid, file) {
   }
 }
 
+/** What a shell starts for `parent` counts too. */
 export function childrenOf(parent) {
   const pids = readProc(parent, `task/${parent}/children`).split(' ').filter(Boolean).map(Number);
-  return pids.map((pid) => {
+  return pids.flatMap((pid) => {
     const [program, ...args] = readProc(pid, 'cmdline').split('\0');
-    const command = program === 'git' ? args.find((arg, i) => arg !== '-c' && args[i - 1] !== '-c') : undefined;
+    if (program === '/bin/sh') return childrenOf(pid);
+    const isOption = (arg) => /^-c$/i.test(arg);
+    const command = program === 'git' ? args.find((arg, i) => !isOption(arg) && !isOption(args[i - 1])) : undefined;
     return { pid, command, isSupervisor: args[0]?.endsWith('supervisor.js') };
   });
 }
