@@ -1,4 +1,4 @@
-// The one place that runs git for its effects or its exit code.
+// How git is run for its effects or its exit code. The launcher starts it with these same settings.
 import { type ExecFileException, execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { statfs } from 'node:fs/promises';

@@ -1,6 +1,5 @@
 // Starts git from a small shell that stays. A fork stops a process as large as an editor's for longer than git runs.
 import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { quote } from 'shell-quote';
 import { CONFIG, gitEnvironment, gitOn, locationOf, TIMEOUT_MS, type WorkTree } from './git';
@@ -15,10 +14,12 @@ class Shell {
     stdio: ['pipe', 'pipe', 'ignore'],
     detached: true,
   });
-  private readonly gone = once(this.child, 'exit').catch(() => {});
+  /** Git prints to nowhere, so these are only the exit codes, and they end with the shell. */
+  private readonly answers = this.child.stdout[Symbol.asyncIterator]();
 
   constructor() {
-    this.child.stdin.on('error', () => {});
+    // Either shows as the end of its answers.
+    for (const emitter of [this.child, this.child.stdin]) emitter.on('error', () => {});
     this.child.unref();
     for (const stream of [this.child.stdin, this.child.stdout]) (stream as Socket).unref();
   }
@@ -27,9 +28,8 @@ class Shell {
     // The timer also keeps this process alive meanwhile.
     const timer = setTimeout(() => process.kill(-(this.child.pid as number), 'SIGKILL'), TIMEOUT_MS);
     this.child.stdin.write(`${line} </dev/null >/dev/null; echo $?\n`);
-    const answer = await Promise.race([once(this.child.stdout, 'data'), this.gone]);
-    clearTimeout(timer);
-    return `${answer}` === '0\n';
+    const { value } = await this.answers.next().finally(() => clearTimeout(timer));
+    return `${value}` === '0\n';
   }
 
   close(): void {

@@ -28,7 +28,7 @@ export function childrenOf(parent) {
   const pids = readProc(parent, `task/${parent}/children`).split(' ').filter(Boolean).map(Number);
   return pids.flatMap((pid) => {
     const [program, ...args] = readProc(pid, 'cmdline').split('\0');
-    if (program === '/bin/sh') return childrenOf(pid);
+    if (program === '/bin/sh') return [{ pid }, ...childrenOf(pid)];
     const isOption = (arg) => /^-c$/i.test(arg);
     const command = program === 'git' ? args.find((arg, i) => !isOption(arg) && !isOption(args[i - 1])) : undefined;
     return { pid, command, isSupervisor: args[0]?.endsWith('supervisor.js') };

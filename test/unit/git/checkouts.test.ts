@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Checkouts } from '../../../src/git/checkouts';
 import { resolveUrl } from '../../../src/git/submodules';
+import { itOnPosix } from '../../support/platform';
 import { until } from '../../support/processes';
 import { commitFiles, createRepository, gitIn, scratch, writeFiles } from '../../support/repository';
 import { contentsOf, head, withEnvironment } from './support';
@@ -53,7 +54,7 @@ describe('Checkouts', () => {
     },
   );
 
-  (process.platform === 'win32' ? it.skip : it)('reuses one whose path a shell would take for code', async () => {
+  itOnPosix('reuses one whose path a shell would take for code', async () => {
     const repo = createRepository(FILES, join(scratch(), `a 'b' "c" $(touch d) \`e\` \\ ~;*é!`));
     const checkouts = new Checkouts(repo, join(repo, '.reprise/checkouts'), []);
     const next = commitFiles(repo, { 'train.py': 'two\n' }, 'next');
@@ -62,6 +63,22 @@ describe('Checkouts', () => {
     await checkouts.prepare('0', next);
     assert.deepEqual([contentsOf(path)['train.py'], fs.statSync(path).ino], ['two\n', ino]);
   });
+
+  (process.platform === 'linux' ? it : it.skip)(
+    'makes a checkout anew when the shell that starts git has been killed',
+    async () => {
+      const { repo, base, checkouts } = setUp();
+      const next = commitFiles(repo, { 'train.py': 'two\n' }, 'next');
+      const path = await checkouts.prepare('0', base);
+      const mark = join(scratch(), 'killed');
+      // The filter's parent is git, and git's is the shell.
+      const killOnce = `[ -e '${mark}' ] || { : > '${mark}'; kill -9 $(cut -d' ' -f4 /proc/$PPID/stat) $PPID; }; cat`;
+      gitIn(repo, 'config', 'filter.kill.smudge', killOnce);
+      writeFiles(repo, { '.git/info/attributes': 'train.py filter=kill\n' });
+      await checkouts.prepare('0', next);
+      assert.deepEqual([fs.existsSync(mark), contentsOf(path)['train.py']], [true, 'two\n']);
+    },
+  );
 
   describe('prepared ahead', () => {
     async function ahead() {
