@@ -10,7 +10,7 @@ import { expandArgv } from '../system/argv';
 import { pathWithin } from '../system/paths';
 import { withoutSecrets } from '../system/secrets';
 import type { JobRequest } from './executor';
-import { pythonEnv } from './python';
+import { PYTHONIOENCODING, pythonEnv } from './python';
 
 export interface Launch {
   executor: ExecutorSettings;
@@ -34,9 +34,7 @@ export async function launchOf(launch: Launch): Promise<Pick<ProcessSpec, 'argv'
     ...(launch.argv.some((argument) => argument.includes('{free_port}')) && { free_port: `${await freePort()}` }),
   });
   const base: ProcessSpec['env'] = {
-    // Logs are read as UTF-8. On Windows, Python writes to a pipe in a code page, and dies on what that lacks.
-    // Without the handler, it would die on printing a file's name that is not UTF-8.
-    PYTHONIOENCODING: 'utf-8:surrogateescape',
+    PYTHONIOENCODING,
     ...inheritedEnv(executor),
     // Otherwise Python's output would reach the log late, and out of order with its errors.
     PYTHONUNBUFFERED: '1',

@@ -7,22 +7,17 @@ import { measure } from './metrics/measure';
 import { ResultFiles } from './resultFiles';
 import { Submission } from './submission';
 
-export function logOf(workspace: string, settings: Settings, submissionId: string): string {
-  return filesOf(new Submission(workspace, settings, submissionId).directory).log;
-}
-
 export async function liveSeries(
   workspace: string,
   runSettings: Settings,
   trial: Pick<JobRequest, 'submission_id' | 'slot' | 'seed' | 'stage'>,
 ): Promise<Series | null> {
-  const { submission_id } = trial;
   const settings = settingsOf(runSettings, trial);
-  const job = new Submission(workspace, settings, submission_id);
+  const job = new Submission(workspace, settings, trial.submission_id);
   const places = job.places(job.request() ?? trial);
   const files = new ResultFiles(settings, places);
   const output = {
-    log: logOf(workspace, settings, submission_id),
+    log: filesOf(job.directory).log,
     metricsFile: job.command.metricsFile,
     // Until the job ends, its files are still in the checkout.
     locate: (file: string) => files.locate(file, places.checkout),

@@ -8,6 +8,12 @@ import { delimiter, join } from 'node:path';
 import { ifExists } from '../system/errors';
 import { writeAtomic } from '../system/files';
 
+/**
+ * Logs are read as UTF-8. On Windows, Python writes to a pipe in a code page, and dies on what that lacks.
+ * Without the handler, it would die on printing a file's name that is not UTF-8.
+ */
+export const PYTHONIOENCODING = 'utf-8:surrogateescape';
+
 /** Ends a `sitecustomize` of ours: leaves the path, calls its `start`, and runs the module of that name that it hid. */
 export const START_AND_CHAIN = `here = os.path.dirname(os.path.abspath(__file__))
 sys.path[:] = [entry for entry in sys.path if os.path.abspath(entry) != here]

@@ -1,8 +1,9 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { isAbsolute, posix, relative, sep } from 'node:path';
+import { isAbsolute, posix, relative } from 'node:path';
 import type { Settings } from '../core/settings';
 import { pathsOf, sidesOf } from '../git/changes';
 import { GITLINK, listTree, readBlobs, SYMLINK } from '../git/objects';
+import { slashed } from '../git/paths';
 import { linkPath } from '../git/placeLinks';
 import type { FileChange } from './diff';
 import { languageOf } from './languages';
@@ -64,7 +65,7 @@ export function insideRepository(repo: string, paths: string[]): string[] {
   const real = paths.map((path) => (existsSync(path) ? realpathSync.native(path) : path));
   return [...paths.map((path) => relative(repo, path)), ...real.map((path) => relative(realRepo, path))]
     .filter((path) => path !== '' && !isAbsolute(path))
-    .map((path) => path.split(sep).join('/'))
+    .map(slashed)
     .filter((path) => !isAtOrUnder(path, '..'));
 }
 

@@ -2,6 +2,7 @@
 
 import { readFile } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
+import { PYTHONIOENCODING } from '../executors/python';
 import { ownPython } from '../setup/environment';
 import { writeArtifact } from '../store/artifacts';
 import { type ProcessSpec, Supervisor } from '../supervisor/client';
@@ -49,7 +50,7 @@ async function specOf(source: ProofSource, directory: string, checkout: string, 
       PATH: [command.env.PATH ?? process.env.PATH, ...tools].join(delimiter),
       PWD: cwd,
       PYTHONUNBUFFERED: '1',
-      PYTHONIOENCODING: 'utf-8:surrogateescape',
+      PYTHONIOENCODING,
       ELECTRON_RUN_AS_NODE: undefined,
       NODE_TEST_CONTEXT: undefined,
       // A sync would point the user's own environment at the worktree.

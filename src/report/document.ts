@@ -40,6 +40,10 @@ export function spansOf(text: Text): Span[] {
   return Array.isArray(text) ? text : [text];
 }
 
+export function heading(text: string): Block {
+  return { kind: 'heading', level: 2, text };
+}
+
 /** The banner of a report whose inputs have changed. */
 export function staleBlocks(reasons: string[]): Block[] {
   return reasons.length > 0 ? [{ kind: 'callout', tone: 'warning', title: 'Stale', text: reasons.join(' ') }] : [];

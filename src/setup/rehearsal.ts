@@ -9,6 +9,7 @@ import { createWorkspace } from '../engine/runs';
 import type { JobResult } from '../executors/executor';
 import { LocalExecutor } from '../executors/local';
 import { withoutTerminalCodes } from '../executors/metrics/lines';
+import { checkoutOf } from '../executors/submission';
 import { Checkouts } from '../git/checkouts';
 import { removeTree } from '../git/walk';
 import { Supervisor } from '../supervisor/client';
@@ -82,7 +83,7 @@ export class Rehearsals {
     await writeAtomic(file, text);
     const { settings, secretEnv } = await loadConfig({ file, launchDir: repo });
     const checkouts = new Checkouts(repo, join(workspace, 'checkouts'), link);
-    const copies = new Copies(resolve(repo), checkouts.pathOf('slot-0'));
+    const copies = new Copies(resolve(repo), checkouts.pathOf(checkoutOf({ slot: 0 })));
     const supervisor = new Stagehand(async () => watcher.copied?.(await copies.place(link, watcher.signal)));
     const [redact, writesFile] = [redactor(process.env), join(workspace, 'writes.json')];
     const executor = new LocalExecutor({ workspace, repo, settings, secretEnv, supervisor, redact });

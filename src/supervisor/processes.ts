@@ -52,13 +52,17 @@ export async function listProcesses(since: Identity): Promise<Process[]> {
   elders = { since: since.started, atMs: performance.now(), names: new Set() };
   const names = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
   const isRecent = last.since === since.started && performance.now() - last.atMs < SAME_PID_MS;
-  return names.flatMap((name) => {
-    const isKnown = isRecent && last.names.has(name);
-    const found = isKnown ? undefined : askProc(Number(name));
-    if (!isKnown && !(found && ticksOf(found) < ticksOf(since))) return found ?? [];
-    elders.names.add(name);
-    return [];
-  });
+  const younger: Process[] = [];
+  for (const name of names) {
+    if (isRecent && last.names.has(name)) {
+      elders.names.add(name);
+      continue;
+    }
+    const found = askProc(Number(name));
+    if (found && ticksOf(found) < ticksOf(since)) elders.names.add(name);
+    else if (found) younger.push(found);
+  }
+  return younger;
 }
 
 function ticksOf({ started }: Identity): number {

@@ -1,11 +1,10 @@
 import type { CheckName, Judgement } from '../../prove/facts';
 import type { ProofReport } from '../../prove/model';
 import { baselineSentence, commandText, VERDICT_TITLES, verdictSentence } from '../../prove/wording';
-import { type Block, type Document, staleBlocks, type Text } from '../document';
+import { type Block, type Document, heading, staleBlocks, type Text } from '../document';
 
 const MOST_LISTED = 50;
 const code = (text: string) => ({ code: text });
-const heading = (text: string): Block => ({ kind: 'heading', level: 2, text });
 
 function testBlocks(title: string, tests: Judgement['tests']): Block[] {
   if (tests.length === 0) return [];

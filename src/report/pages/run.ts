@@ -7,7 +7,7 @@ import { BASELINE } from '../../core/facts';
 import { clip, counted, formatBytes, formatDuration, formatGain, formatHours, formatValue } from '../../core/format';
 import { commandText } from '../../system/visible';
 import { frontierOf, raceOf, trendOf } from '../../views/race';
-import { type Block, type Document, staleBlocks, type Table, type Text } from '../document';
+import { type Block, type Document, heading, staleBlocks, type Table, type Text } from '../document';
 import type { RunModel } from '../run/model';
 import { resultsOf } from './results';
 
@@ -26,7 +26,6 @@ type Maybe<T> = T | false | null | undefined;
 type Row = [string, Text];
 
 const present = <T>(items: Maybe<T>[]): T[] => items.filter((item): item is T => Boolean(item));
-const heading = (text: string): Block => ({ kind: 'heading', level: 2, text });
 const facts = (...rows: Maybe<Row>[]): Block => ({ kind: 'facts', rows: present(rows) });
 const short = (commit: string) => ({ code: commit.slice(0, 12) });
 const codes = (items: string[]): Text => items.flatMap((code, i) => (i > 0 ? [', ', { code }] : [{ code }]));

@@ -46,7 +46,7 @@ class Thread {
   }
 }
 
-const resting: Thread[] = [];
+let resting: Thread | undefined;
 
 /** Opens workspace.db for one pass over its facts, or over those of one subject. */
 export async function readDatabase(workspace: string, subject: string | undefined): Promise<DatabaseRead> {
@@ -60,13 +60,14 @@ export async function readDatabase(workspace: string, subject: string | undefine
 
 /** Replaces workspace.db with one that also holds the journal's facts, up to number `facts`. */
 export async function updateDatabase(update: Update): Promise<Checkpoint> {
-  const thread = resting.pop() ?? new Thread();
+  const thread = resting ?? new Thread();
+  resting = undefined;
   const checkpoint = await thread.ask<Checkpoint>({ kind: 'update', ...update });
-  if (update.facts > MOST_FACTS_TO_KEEP_THREAD || resting.length > 0) {
+  if (update.facts > MOST_FACTS_TO_KEEP_THREAD || resting) {
     await thread.close();
   } else {
     thread.rest();
-    resting.push(thread);
+    resting = thread;
   }
   return checkpoint;
 }

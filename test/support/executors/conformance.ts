@@ -4,7 +4,8 @@ import { randomBytes } from 'node:crypto';
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { RunExecutor } from '../../../src/executors/create';
-import { liveSeries, logOf } from '../../../src/executors/live';
+import { liveSeries } from '../../../src/executors/live';
+import { logsOf } from '../../../src/extension/commands/logText';
 import { GAP_LINE } from '../../../src/supervisor/log';
 import { useLab } from '../../unit/executors/lab';
 import { eventually } from '../cli';
@@ -146,7 +147,7 @@ export function conformance(kind) {
     assert.deepEqual([result.metrics, twin], [{ acc: 0.5 }, result]);
     assert.equal((await next.submit(trial)).state, 'ended');
     assert.equal(textOf(join(GATE, 'ran')), 'ran\n');
-    assert.equal(textOf(logOf(workspace, settings, id)).split('\n').length, 2);
+    assert.equal(textOf(logsOf(workspace, settings, id)[0].path).split('\n').length, 2);
     assert.equal(isRunning(textOf(join(GATE, 'pid')).trim()), false);
   });
 
